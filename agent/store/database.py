@@ -1,0 +1,113 @@
+"""One way to reach the tables, on SQLite and on Postgres."""
+
+import asyncio
+import functools
+from collections.abc import Callable, Coroutine
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+import sqlalchemy as sa
+
+from agent.errors import GatepostError
+from agent.store.encryption import CIPHERS, Cipher
+
+P = ParamSpec("P")
+T = TypeVar("T")
+R = TypeVar("R", bound="Repository")
+
+_POSTGRES_CONNECTIONS = 4
+_ONE_WRITER = sa.text("SELECT pg_advisory_xact_lock(7426, 1)")
+
+
+class StorageError(GatepostError):
+    pass
+
+
+def create_engine(url: sa.URL) -> sa.Engine:
+    if url.get_backend_name() != "sqlite":
+        return sa.create_engine(
+            url, pool_size=_POSTGRES_CONNECTIONS, pool_pre_ping=True, hide_parameters=True
+        )
+    # One connection: SQLite has one writer, and waiting in its busy handler is slower than in the pool.
+    engine = sa.create_engine(
+        url, pool_size=1, max_overflow=0, hide_parameters=True, connect_args={"timeout": 30}
+    )
+
+    @sa.event.listens_for(engine, "connect")
+    def configure(connection: Any, _record: object) -> None:
+        for pragma in ("journal_mode=WAL", "secure_delete=ON", "journal_size_limit=1048576"):
+            connection.execute(f"PRAGMA {pragma}")
+
+    return engine
+
+
+class Database:
+    """Writers take turns on both databases, so a function that reads and then writes is atomic."""
+
+    def __init__(self, url: sa.URL, cipher: Cipher) -> None:
+        self.url = url
+        self.cipher = cipher
+        self.is_postgres = url.get_backend_name() != "sqlite"
+        self.engine = create_engine(url)
+        CIPHERS[self.engine.dialect] = cipher
+        self._threads = ThreadPoolExecutor(_POSTGRES_CONNECTIONS if self.is_postgres else 1, "database")
+
+    def transact(self, work: Callable[[sa.Connection], T], *, write: bool) -> T:
+        try:
+            with self.engine.begin() as connection:
+                if write and self.is_postgres:
+                    connection.execute(_ONE_WRITER)
+                elif write:
+                    connection.exec_driver_sql("BEGIN IMMEDIATE")
+                return work(connection)
+        except sa.exc.OperationalError as error:
+            cause = str(error.orig).partition("\n")[0]
+            raise StorageError(
+                f"The database failed ({cause}). Nothing stored was harmed: "
+                "check that its disk has room and that it can be reached."
+            ) from error
+
+    async def run(self, work: Callable[[sa.Connection], T], *, write: bool) -> T:
+        transaction = functools.partial(self.transact, work, write=write)
+        return await asyncio.get_running_loop().run_in_executor(self._threads, transaction)
+
+    def close(self) -> None:
+        self._threads.shutdown()
+        self.engine.dispose()
+
+
+class Repository:
+    """Methods marked `@reads` or `@writes` take a connection, and are awaited without one."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+
+
+def _transaction(
+    method: Callable[Concatenate[R, sa.Connection, P], T], *, write: bool
+) -> Callable[Concatenate[R, P], Coroutine[Any, Any, T]]:
+    async def awaited(self: R, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        return await self.database.run(
+            lambda connection: method(self, connection, *args, **kwargs), write=write
+        )
+
+    return awaited
+
+
+def reads(
+    method: Callable[Concatenate[R, sa.Connection, P], T],
+) -> Callable[Concatenate[R, P], Coroutine[Any, Any, T]]:
+    return _transaction(method, write=False)
+
+
+def writes(
+    method: Callable[Concatenate[R, sa.Connection, P], T],
+) -> Callable[Concatenate[R, P], Coroutine[Any, Any, T]]:
+    return _transaction(method, write=True)
+
+
+def upsert(connection: sa.Connection, table: sa.Table, **values: Any) -> None:
+    """Insert a row, or update the one with its primary key. Atomic inside `@writes`."""
+    same_key = [column == values[column.name] for column in table.primary_key]
+    if not connection.execute(table.update().where(*same_key), values).rowcount:
+        connection.execute(table.insert(), values)
