@@ -10,8 +10,9 @@ _VALUE = r"""(?P<secret>"[^"\n]{4,200}"|'[^'\n]{4,200}'|`[^`\n]{4,200}`|[!#-&(-_
 
 # Every repeat is bounded, or follows a fixed prefix, so that time stays linear in the text.
 _KNOWN_SHAPES = {
-    "private key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,6}-----(?s:.*?)(?:-----END [A-Z ]{0,40}-----|\Z)",
-    "Slack token": r"(?:xox[a-z]|xapp)[-.][\w.-]{10,}|(?<=hooks\.slack\.com/)(?:services|workflows)/[\w/]{20,}",
+    "private key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY(?s:.*?)(?:-----END [A-Z ]{0,40}-----|\Z)",
+    "Slack token": r"(?:xox[a-z]|xapp)[-.][\w.-]{10,}",
+    "webhook": r"(?<=hooks\.slack\.com/)(?:services|workflows)/[\w/]{20,}",
     "AWS key": r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b",
     "GitHub token": r"\b(?:gh[pousr]_[A-Za-z0-9]{20,}|github_pat_\w{20,})",
     "API key": (
@@ -32,9 +33,7 @@ _BY_POSITION = [
     ("token", r"(?i:[?&](?:sig|signature|x-amz-signature|key|auth)=)(?P<secret>[\w%.+/=-]{16,})"),
     ("token", r"(?i:\bcookie: ?)(?P<secret>[\w.-]{1,60}=[^\n\"']{12,})"),
 ]
-_ASSIGNED = (
-    rf"(?i:{_NAME}|(?<![a-z])(?:pw|(?<=_)pass))[\"']?[ \t]{{0,3}}(?P<sign>[:=：]>?)[ \t]{{0,3}}{_VALUE}"
-)
+_ASSIGNED = rf"(?i:{_NAME}|\bpw|_pass)[\"']?[ \t]{{0,3}}(?P<sign>[:=：]>?)[ \t]{{0,3}}{_VALUE}"
 _SPOKEN = (
     rf"(?:(?i:{_NAME}|\bpw)(?: for \S{{1,40}})?(?: is| was)?:? "
     rf"|(?:密码|密碼|口令|密钥|秘钥|令牌|授权码|(?i:{_NAME}))(?:是|为|為)?[:：= ]{{0,2}}(?<![A-Za-z])){_VALUE}"
