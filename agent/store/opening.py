@@ -1,12 +1,15 @@
 """Opens the store: a private directory, the right key, and tables that are up to date."""
 
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
 from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
+from filelock import FileLock, Timeout
 
 from agent.errors import GatepostError
 from agent.store.database import Database
@@ -50,6 +53,23 @@ def open_database(settings: Settings) -> Database:
     except sa.exc.DatabaseError as error:
         raise GatepostError(f"The database cannot be opened: {error.orig}") from error
     return database
+
+
+@contextmanager
+def sole_use(settings: Settings) -> Iterator[None]:
+    """On SQLite, locks and job recovery assume one bot."""
+    lock = FileLock(settings.data_dir / "running.lock", mode=0o600)
+    try:
+        if settings.database_url is None:
+            lock.acquire(timeout=0)
+    except Timeout:
+        raise GatepostError(
+            f"Another Gatepost is running on {settings.data_dir}. Stop it first; replicas need Postgres."
+        ) from None
+    try:
+        yield
+    finally:
+        lock.release()
 
 
 def database_url(settings: Settings) -> sa.URL:

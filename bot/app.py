@@ -1,0 +1,94 @@
+"""The one wiring file."""
+
+import functools
+import time
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+
+import aiohttp
+import structlog
+from aiohttp import web
+
+from agent.errors import GatepostError
+from agent.llm import ChatModel
+from agent.store.locks import Locks
+from agent.store.notes import Notes
+from agent.store.opening import open_database, sole_use
+from agent.store.posts import PostLog
+from bot import home
+from bot.background import Background
+from bot.config import load_policy
+from bot.jobs import Jobs
+from bot.services import Services
+from bot.slack.api import SlackApi
+from bot.slack.connection import connected, create_bolt_app
+from bot.slack.directory import Directory
+from bot.slack.poster import Poster
+from schemas.settings import Settings
+
+log = structlog.get_logger()
+
+
+@asynccontextmanager
+async def running(settings: Settings) -> AsyncIterator[Services]:
+    """The whole bot. On leaving it stops listening, lets its jobs finish, and closes what it opened."""
+    async with AsyncExitStack() as stack:
+        services = await _open_services(settings, stack)
+        app = create_bolt_app(settings, services.slack, services.directory)
+        home.install(app, services)
+
+        services.background.every(3600, functools.partial(_tidy, services))
+        if services.database.is_postgres:
+            services.background.every(2, services.jobs.adopt_orphans)
+
+        def catch_up() -> None:
+            for chore in services.catch_ups:
+                services.background.soon(chore())
+
+        await stack.enter_async_context(services.jobs.running())
+        await stack.enter_async_context(services.background.running())
+        await stack.enter_async_context(connected(settings, services.slack, app, services.site, catch_up))
+        log.info("ready", engine=services.model.name if services.model else "built-in")
+        yield services
+
+
+async def _open_services(settings: Settings, stack: AsyncExitStack) -> Services:
+    if not settings.slack_bot_token or not (settings.slack_app_token or settings.slack_signing_secret):
+        raise GatepostError(
+            "Set SLACK_BOT_TOKEN, and SLACK_APP_TOKEN (Socket Mode) or SLACK_SIGNING_SECRET (HTTP). "
+            "`gatepost init` walks you through it."
+        )
+    policy = load_policy(settings.policy_file)
+    database = open_database(settings)
+    stack.callback(database.close)
+    stack.enter_context(sole_use(settings))
+    locks = Locks(database)
+    stack.callback(locks.close)
+    model = ChatModel(settings) if settings.has_chat_model else None
+    if model:
+        stack.push_async_callback(model.close)
+    http = await stack.enter_async_context(aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(30)))
+    slack = SlackApi(http, settings.slack_bot_token.get_secret_value(), settings.slack_api_url)
+    directory = Directory(slack, await slack.call("auth.test"))
+    return Services(
+        settings=settings,
+        policy=policy,
+        model=model,
+        database=database,
+        notes=Notes(database),
+        locks=locks,
+        jobs=Jobs(database, locks, settings.data_dir),
+        background=Background(),
+        http=http,
+        slack=slack,
+        directory=directory,
+        poster=Poster(slack, PostLog(database), locks, directory.bot_id),
+        site=web.Application(),
+        resources=await stack.enter_async_context(AsyncExitStack()),
+    )
+
+
+async def _tidy(services: Services) -> None:
+    await services.notes.drop_expired()
+    await PostLog(services.database).forget_before(time.time() - services.settings.retention_days * 86400)
+    await services.jobs.forget_finished()
