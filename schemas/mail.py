@@ -16,10 +16,12 @@ MAX_REFERENCES = 30
 MAX_SEARCH_CHARS = 500
 
 MESSAGE_ID_PATTERN = r"<[!-;=?-~]{1,900}>"
+MIME_TYPE_PATTERN = r"[A-Za-z0-9!#$&+.^_-]+/[A-Za-z0-9!#$&+.^_-]+"
 
 Address = Annotated[str, AfterValidator(bare_address)]
 MessageId = Annotated[str, Field(pattern=f"^{MESSAGE_ID_PATTERN}$")]
 SearchText = Annotated[str, Field(max_length=MAX_SEARCH_CHARS), AfterValidator(header_line)]
+FolderRole = Literal["inbox", "sent", "archive", "drafts", "junk", "trash", "all"]
 OAuthProvider = Literal["google", "microsoft"]
 
 
@@ -61,7 +63,7 @@ class OAuthTokens(_Contract):
 
 class Folder(_Contract):
     name: str
-    role: Literal["inbox", "sent", "archive", "drafts", "junk", "trash", "all"] | None = None
+    role: FolderRole | None = None
 
 
 class MailRef(_Contract):
@@ -158,7 +160,7 @@ class Attachment(_Contract):
     filename: Annotated[str, AfterValidator(safe_filename)]
     content_type: str = Field(
         default="application/octet-stream",
-        pattern=r"^[!#$&+.^\-0-9A-Z_a-z]+/[!#$&+.^\-0-9A-Z_a-z]+$",
+        pattern=f"^{MIME_TYPE_PATTERN}$",
         max_length=200,
     )
     content: bytes = Field(repr=False)

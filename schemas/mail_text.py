@@ -35,7 +35,8 @@ def header_line(text: str) -> str:
 
 
 def safe_filename(name: str) -> str:
-    name = re.sub(r"[/\\]", "_", one_line(name))
+    # "=?" would start an encoded word, which a mail program shows as some other name.
+    name = re.sub(r"[/\\]|(?<==)\?", "_", one_line(name))
     return (name if len(name) <= 200 else f"{name[:180]}…{name[-19:]}") or "attachment"
 
 

@@ -1,0 +1,61 @@
+"""HTML mail as text, with quotations marked and each link's real target beside its label."""
+
+import re
+
+from inscriptis import get_text
+from inscriptis.css_profiles import CSS_PROFILES
+from inscriptis.html_properties import Display
+from inscriptis.model.config import ParserConfig
+from inscriptis.model.html_document_state import HtmlDocumentState
+from inscriptis.model.html_element import HtmlElement
+from inscriptis.model.tag import CustomHtmlTagHandlerMapping
+
+_QUOTE_START, _QUOTE_END = "\x02", "\x03"
+_MAX_QUOTE_DEPTH = 8
+_LABEL_IS_TARGET = re.compile(r"(?<!\S)(\S+) <(?:mailto:)?\1/?>")
+
+
+def _start_link(state: HtmlDocumentState, attributes: dict[str, str]) -> None:
+    target = "".join(attributes.get("href", "").split())
+    state.link_target = "" if target.startswith("#") else target
+
+
+def _end_link(state: HtmlDocumentState) -> None:
+    if state.link_target:
+        state.tags[-1].write(f" <{state.link_target}>")
+        state.link_target = ""
+
+
+def _ignore(*_: object) -> None:
+    pass
+
+
+# Mail uses tables for layout. Drawn as grids, they would set unrelated text side by side.
+_CONFIG = ParserConfig(
+    css=CSS_PROFILES["strict"]
+    | {tag: HtmlElement(display=Display.block) for tag in ("table", "tr")}
+    | {tag: HtmlElement(prefix=" ", suffix=" ", limit_whitespace_affixes=True) for tag in ("td", "th")},
+    custom_html_tag_handler_mapping=CustomHtmlTagHandlerMapping(
+        start_tag_mapping={
+            **dict.fromkeys(("table", "tr", "td", "th"), _ignore),
+            "a": _start_link,
+            "blockquote": lambda state, _: state.tags[-1].write(_QUOTE_START),
+        },
+        end_tag_mapping={
+            **dict.fromkeys(("table", "td", "th"), _ignore),
+            "a": _end_link,
+            "blockquote": lambda state: state.tags[-1].write(_QUOTE_END),
+        },
+    ),
+)
+
+
+def html_to_text(html: str) -> str:
+    lines, depth = [], 0
+    for line in get_text(html, _CONFIG).split("\n"):
+        depth += line.count(_QUOTE_START)
+        shown = line.replace(_QUOTE_START, "").replace(_QUOTE_END, "").replace("\xa0", " ").rstrip()
+        if shown or not (_QUOTE_START in line or _QUOTE_END in line):
+            lines.append("> " * min(depth, _MAX_QUOTE_DEPTH) + _LABEL_IS_TARGET.sub(r"\1", shown))
+        depth = max(0, depth - line.count(_QUOTE_END))
+    return re.sub(r"\n{3,}", "\n\n", "\n".join(lines))

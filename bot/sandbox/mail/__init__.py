@@ -1,0 +1,6 @@
+"""Real IMAP and SMTP servers on loopback, for the demo and the tests. Needs the `demo` extra."""
+
+from bot.sandbox.mail.sandbox import MailSandbox
+from bot.sandbox.mail.smtp import Faults, Received
+
+__all__ = ["Faults", "MailSandbox", "Received"]
