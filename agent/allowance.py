@@ -13,7 +13,7 @@ class Allowance:
         self._used: dict[str, int] = {}
 
     def take(self, person: str) -> int | None:
-        """Counts one call, and returns how many the person made in the hour before. None once they are spent."""
+        """Counts a call, and returns how many the person made in the past hour. None once all are spent."""
         now = time.monotonic()
         while self._calls and self._calls[0][0] < now - _HOUR:
             earlier = self._calls.popleft()[1]

@@ -1,4 +1,4 @@
-"""How one OpenAI-compatible server differs from the next: guessed from its name, then learnt from its 400s."""
+"""How one OpenAI-compatible server differs from the next: guessed by name, then learnt from its 400s."""
 
 import re
 from dataclasses import dataclass, replace

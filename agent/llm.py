@@ -45,7 +45,7 @@ class Reply:
 
     @property
     def tool_calls(self) -> list[dict[str, Any]]:
-        """Each has a unique `id`, and a `function` with `name` and `arguments`, a string that should be JSON."""
+        """Each has a unique `id`, and a `function` with `name` and `arguments` (text, meant to be JSON)."""
         return list(self.message.get("tool_calls", []))
 
 

@@ -33,7 +33,8 @@ _BY_POSITION = [
     ("token", r"(?i:[?&](?:sig|signature|x-amz-signature|key|auth)=)(?P<secret>[\w%.+/=-]{16,})"),
     ("token", r"(?i:\bcookie: ?)(?P<secret>[\w.-]{1,60}=[^\n\"']{12,})"),
 ]
-_ASSIGNED = rf"(?i:{_NAME}|\bpw|_pass)[\"']?[ \t]{{0,3}}(?P<sign>[:=：]>?)[ \t]{{0,3}}{_VALUE}"
+_SIGN = r"""["']?[ \t]{0,3}(?P<sign>[:=：]>?)[ \t]{0,3}"""
+_ASSIGNED = rf"(?i:{_NAME}|\bpw|_pass){_SIGN}{_VALUE}"
 _SPOKEN = (
     rf"(?:(?i:{_NAME}|\bpw)(?: for \S{{1,40}})?(?: is| was)?:? "
     rf"|(?:密码|密碼|口令|密钥|秘钥|令牌|授权码|(?i:{_NAME}))(?:是|为|為)?[:：= ]{{0,2}}(?<![A-Za-z])){_VALUE}"

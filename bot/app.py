@@ -1,6 +1,9 @@
 """The one wiring file."""
 
+import asyncio
 import functools
+import gc
+import signal
 import time
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -19,6 +22,7 @@ from bot import home
 from bot.background import Background
 from bot.config import load_policy
 from bot.jobs import Jobs
+from bot.logs import configure_logs
 from bot.services import Services
 from bot.slack.api import SlackApi
 from bot.slack.connection import connected, create_bolt_app
@@ -27,6 +31,18 @@ from bot.slack.poster import Poster
 from schemas.settings import Settings
 
 log = structlog.get_logger()
+
+
+async def serve(settings: Settings) -> None:
+    """Run until SIGTERM or Ctrl-C."""
+    configure_logs(settings.log_level)
+    async with running(settings):
+        stopping = asyncio.Event()
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+        gc.freeze()  # Otherwise each full collection walks every imported module, and delays acks.
+        await stopping.wait()
+        log.info("draining")
 
 
 @asynccontextmanager

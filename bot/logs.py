@@ -31,7 +31,7 @@ def configure_logs(level: str) -> None:
 
 
 def _describe(_logger: object, _method: str, event: EventDict) -> EventDict:
-    """An exception's message may quote its input, so only ours are kept; of others, the type and the place."""
+    """An exception's message may quote its input, so of others' only the type and the place are kept."""
     error = event.pop("exc_info", None)
     error = sys.exception() if error is True else error[1] if isinstance(error, tuple) else error
     if isinstance(error, GatepostError):

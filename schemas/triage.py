@@ -101,6 +101,8 @@ class TriageResult(Contract):
     trace: list[Step] = []
     provisional: bool = False
     """The built-in model stood in for a chat model that did not answer."""
+    model_error: str | None = None
+    """Why the chat model did not answer, with the remedy."""
     unsure: list[str] = []
     """Fields that the engine could only guess, and that a person should look at."""
     language: Language = "en"

@@ -34,6 +34,8 @@ class Answer(Generic[T]):
     violations: list[str] = field(default_factory=list)
     tokens: int = 0
     unsure: list[str] = field(default_factory=list)
+    declined: bool = False
+    """The model would not answer at all."""
 
 
 class Engine(Protocol):

@@ -44,7 +44,7 @@ def manifest(public_url: str | None = None) -> dict[str, Any]:
     return {
         "display_information": {
             "name": "Gatepost",
-            "description": "Triages problem reports, and handles your email. Sends nothing without your click.",
+            "description": "Triages problem reports and handles email. Sends nothing without your click.",
             "background_color": "#1f3b36",
         },
         "features": {
