@@ -144,7 +144,7 @@ class Delivery:
         envelope["accepts_response_payload"] = kind != "events_api"
         if kind == "events_api":
             envelope |= {"retry_attempt": attempt, "retry_reason": "timeout" if attempt else ""}
-        waiting = owed[envelope["envelope_id"]] = asyncio.get_running_loop().create_future()
+        waiting = owed[envelope["envelope_id"]] = asyncio.Future[Json | None]()
         try:
             await socket.send_json(envelope)
             return await waiting

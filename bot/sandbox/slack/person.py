@@ -264,7 +264,7 @@ class Person:
             case "errors":
                 if unknown := answer["errors"].keys() - view.values.keys():
                     raise SlackError("invalid_arguments", f"errors for {unknown}, which are not inputs")
-                view.errors = answer["errors"]
+                view.errors = dict(answer["errors"])
                 return view.errors
             case "update":
                 view.show(blockkit.view(answer["view"], "modal"))

@@ -17,21 +17,12 @@ from bot.sandbox.slack.person import Person
 from bot.sandbox.slack.surface import with_ids
 from bot.sandbox.slack.wire import BOT_USER_ID, Json, new_id
 from bot.sandbox.slack.workspace import Workspace, acked
-
-ALL_SCOPES = (
-    *(f"{family}:{access}" for family in ("channels", "groups", "im") for access in ("history", "read")),
-    *("app_mentions:read", "chat:write", "commands", "files:read", "im:write", "users:read"),
-    *("reactions:read", "reactions:write"),
-)
-USUAL_EVENTS = (
-    *("message.channels", "message.groups", "message.im", "app_mention", "app_home_opened"),
-    *("member_joined_channel", "member_left_channel", "channel_id_changed"),
-)
+from bot.slack.manifest import manifest as gatepost_manifest
 
 
 class LocalSlack(Workspace):
     """
-    A `manifest` sets the scopes, subscriptions and commands; `scopes` and `events` override it.
+    The `manifest` (Gatepost's by default) sets scopes, events and commands, unless they are given.
     `deadline` is how long an ack or a `trigger_id` may take. Slack's own `retry_delays` are 0, 60 and 300.
     """
 
@@ -48,12 +39,13 @@ class LocalSlack(Workspace):
         deadline: float = 3,
         retry_delays: Sequence[float] = (0, 5, 15),
     ) -> None:
+        declared = manifest or gatepost_manifest()
         if scopes is None:
-            scopes = manifest["oauth_config"]["scopes"]["bot"] if manifest else ALL_SCOPES
+            scopes = declared["oauth_config"]["scopes"]["bot"]
         if events is None:
-            events = manifest["settings"]["event_subscriptions"]["bot_events"] if manifest else USUAL_EVENTS
+            events = declared["settings"]["event_subscriptions"]["bot_events"]
         super().__init__(Delivery(deadline, retry_delays), scopes, events)
-        self.features = manifest["features"] if manifest else {}
+        self.features = declared["features"]
         self.api = Api(self, rate_limits=rate_limits)
 
     async def __aenter__(self) -> Self:

@@ -40,7 +40,7 @@ class Workspace:
         self.delivery = delivery
         self.scopes = scopes
         self.events = events
-        self.features: Json = {}  # the manifest's; without one, any command is accepted
+        self.features: Json = {}  # from the manifest
         self.url = ""
         self.people: dict[str, Person] = {}
         self.channels: dict[str, Channel] = {}
@@ -71,9 +71,9 @@ class Workspace:
 
     def command_text(self, command: str, text: str) -> str:
         declared = {each["command"]: each for each in self.features.get("slash_commands", [])}
-        if self.features and command not in declared:
+        if command not in declared:
             raise LookupError(f"{command} is not a valid command.")
-        if self.features and not declared[command].get("should_escape"):
+        if not declared[command].get("should_escape"):
             return text
         # In a command, unlike a message, a mention carries the name too.
         sent = typed(text, self.handles)

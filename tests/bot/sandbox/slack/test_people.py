@@ -83,7 +83,7 @@ async def test_a_file_needs_the_token(bolt, client, ada, bugs):
 
 
 async def test_a_command_is_answered_privately_and_its_button_replaces_the_answer(bolt, ada, bugs):
-    @bolt.app.command("/ask")
+    @bolt.app.command("/mail")
     async def ask(ack, command):
         button = {"type": "button", "action_id": "yes", "text": plain("Yes"), "value": command["text"]}
         await ack(blocks=[{"type": "actions", "elements": [button]}])
@@ -93,7 +93,7 @@ async def test_a_command_is_answered_privately_and_its_button_replaces_the_answe
         await respond(f"Chose {action['value']}")
         await ack()
 
-    await ada.command(bugs, "/ask tea")
+    await ada.command(bugs, "/mail tea")
     await ada.click(ada.ephemerals[0], "Yes")
     assert [message.content for message in ada.ephemerals] == ["Chose tea"]
     assert bugs.messages == []

@@ -118,14 +118,14 @@ async def test_history_pages_newest_first_and_hides_metadata_until_asked(client,
 async def test_a_trigger_works_once_and_not_for_long(bolt, slack, client, ada, bugs):
     triggers = []
 
-    @bolt.app.command("/form")
+    @bolt.app.command("/mail")
     async def remember(ack, command):
         triggers.append(command["trigger_id"])
         await ack()
 
     view = {"type": "modal", "title": {"type": "plain_text", "text": "Form"}, "blocks": []}
-    await ada.command(bugs, "/form")
-    await ada.command(bugs, "/form")
+    await ada.command(bugs, "/mail")
+    await ada.command(bugs, "/mail")
     await client.views_open(trigger_id=triggers[0], view=view)
     assert await refusal(client.views_open(trigger_id=triggers[0], view=view)) == "exchanged_trigger_id"
     slack.delivery.deadline = 0

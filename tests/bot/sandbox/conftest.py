@@ -29,8 +29,8 @@ def ada(slack):
 
 
 @pytest.fixture
-def bugs(slack, ada):
-    return slack.add_channel("bugs", members=[ada])
+def bugs(slack, ada, ben):
+    return slack.add_channel("bugs", members=[ada, ben])
 
 
 @pytest.fixture(params=["socket", "http"])
@@ -57,3 +57,8 @@ async def bolt(request, slack, client):
     await slack.connected()
     yield SimpleNamespace(app=app, events=events)
     await stop()
+
+
+@pytest.fixture
+def ben(slack):
+    return slack.add_person("Ben")

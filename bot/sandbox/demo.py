@@ -1,0 +1,95 @@
+"""The unmodified bot between a local Slack and local mail servers, with a page to drive it."""
+
+import asyncio
+import secrets
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic_settings import PydanticBaseSettingsSource
+
+from bot.app import running
+from bot.sandbox import scene
+from bot.sandbox.mail import MailSandbox
+from bot.sandbox.page import serving
+from bot.sandbox.slack import LocalSlack
+from bot.sandbox.slack.wire import Json
+from bot.services import Services
+from schemas.settings import Settings
+
+# All that the demo takes from the real settings. Tokens, storage, trackers and policy stay out.
+CARRIED_OVER = {
+    "openai_api_key",
+    "openai_base_url",
+    "model",
+    "model_deadline_seconds",
+    "model_concurrency",
+    "embedding_model",
+    "cache_dir",
+}
+# Slack's three seconds are too few for a laptop that is also running a chat model.
+ACK_SECONDS = 30
+
+
+@dataclass(frozen=True)
+class Demo:
+    url: str
+    logins: dict[str, Json]
+    slack: LocalSlack
+    mail: MailSandbox
+    services: Services
+
+
+class _SealedSettings(Settings):
+    """Settings that read nothing from the environment."""
+
+    @classmethod
+    def settings_customise_sources(  # type: ignore[override]
+        cls, _settings: object, init_settings: PydanticBaseSettingsSource, **_others: object
+    ) -> tuple[PydanticBaseSettingsSource]:
+        return (init_settings,)
+
+
+@asynccontextmanager
+async def demonstration(real: Settings, port: int = 0) -> AsyncIterator[Demo]:
+    async with AsyncExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="gatepost-demo-")))
+        mail = stack.enter_context(MailSandbox(folder))
+        slack = await stack.enter_async_context(LocalSlack(deadline=ACK_SECONDS))
+
+        people = [slack.add_person(name) for name in scene.PEOPLE]
+        slack.add_channel(scene.CHANNEL, members=people)
+        (folder / "gatepost.toml").write_text(scene.policy(*(each.id for each in people)), "utf-8")
+        logins = {
+            each.id: await asyncio.to_thread(_mailbox, mail, scene.PEOPLE[each.name]) for each in people
+        }
+
+        guide = {
+            "logins": logins,
+            "report_examples": scene.REPORT_EXAMPLES,
+            "mail_examples": scene.mail_examples(chat_model=real.has_chat_model),
+        }
+        services = await stack.enter_async_context(running(_settings(real, slack, mail, folder)))
+        await slack.connected()
+        model = {"model": services.model and services.model.name}
+        url = await stack.enter_async_context(serving(slack, mail.received, guide | model, port))
+        yield Demo(url, logins, slack, mail, services)
+
+
+def _mailbox(mail: MailSandbox, address: str) -> Json:
+    """Make a mailbox, and return its login by the sign-in form's block ids."""
+    password = f"demo-{secrets.token_hex(4)}"
+    mail.add_user(address, password)
+    mail.fill_demo_inbox(address)
+    return {"address": address, "password": password, "imap": mail.imap, "smtp": mail.smtp}
+
+
+def _settings(real: Settings, slack: LocalSlack, mail: MailSandbox, folder: Path) -> Settings:
+    values: dict[str, Any] = real.model_dump(include=CARRIED_OVER, by_alias=True)
+    for variable, value in (slack.env() | mail.env()).items():
+        name = variable.removeprefix("GATEPOST_")
+        values[variable if name == variable else name.lower()] = value
+    return _SealedSettings(**values, port=0, data_dir=folder / "data", policy_file=folder / "gatepost.toml")
