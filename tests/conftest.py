@@ -66,8 +66,9 @@ async def model():
 async def slack():
     from bot.sandbox.slack import LocalSlack
 
-    async with LocalSlack(rate_limits=False) as slack:
+    async with LocalSlack(rate_limits=False, deadline=30) as slack:
         yield slack
+    assert slack.violations == []
 
 
 @pytest.fixture

@@ -1,8 +1,61 @@
 """Tables of the triage job."""
 
+import sqlalchemy as sa
+from alembic import op
+
 revision = "0002"
 down_revision = "0001"
 
 
 def upgrade() -> None:
-    pass
+    op.create_table(
+        "reports",
+        sa.Column("id", sa.Integer, primary_key=True),
+        sa.Column("channel", sa.String, nullable=False),
+        sa.Column("thread", sa.String, nullable=False),
+        sa.Column("reporter", sa.String, nullable=False),
+        sa.Column("status", sa.String, nullable=False),
+        sa.Column("rank", sa.Integer, nullable=False),
+        sa.Column("assignee", sa.String),
+        sa.Column("duplicate_of", sa.Integer, index=True),
+        sa.Column("related", sa.String, nullable=False),
+        sa.Column("corrected", sa.Boolean, nullable=False),
+        sa.Column("unheard", sa.Boolean, nullable=False),
+        sa.Column("tokens", sa.Integer, nullable=False),
+        sa.Column("created_at", sa.Double, nullable=False),
+        sa.Column("active_at", sa.Double, nullable=False),
+        sa.Column("taken_at", sa.Double),
+        sa.Column("resolved_at", sa.Double),
+        sa.Column("overdue_at", sa.Double),
+        sa.Column("due_at", sa.Double, index=True),
+        sa.Index("ix_reports_thread", "channel", "thread"),
+        sa.Index("ix_reports_reporter", "reporter", "channel", "id"),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "records",
+        sa.Column("id", sa.Integer, primary_key=True, autoincrement=False),
+        sa.Column("record", sa.LargeBinary, nullable=False),
+    )
+    op.create_table(
+        "messages",
+        sa.Column("channel", sa.String, primary_key=True),
+        sa.Column("ts", sa.String, primary_key=True),
+        sa.Column("report_id", sa.Integer, index=True),
+        sa.Column("deleted_at", sa.Double),
+    )
+    op.create_table(
+        "fingerprints",
+        sa.Column("seq", sa.Integer, primary_key=True),
+        sa.Column("report_id", sa.Integer, nullable=False, unique=True),
+        sa.Column("channel", sa.String, nullable=False),
+        sa.Column("fingerprint", sa.LargeBinary),
+        sqlite_autoincrement=True,
+    )
+    op.create_table(
+        "lessons",
+        sa.Column("seq", sa.Integer, primary_key=True),
+        sa.Column("id", sa.String, nullable=False, unique=True),
+        sa.Column("lesson", sa.LargeBinary),
+        sqlite_autoincrement=True,
+    )

@@ -1,0 +1,168 @@
+"""The reports that one transaction touches. Whatever is changed on them is saved at its end."""
+
+import time
+from typing import Any, NamedTuple
+
+import sqlalchemy as sa
+
+from agent.store.database import upsert
+from agent.store.lessons import correction_id, write_lesson
+from agent.store.tables.triage import fingerprints, lessons, messages, records, reports
+from schemas.record import Record
+from schemas.triage import Lesson
+
+UNRANKED = 4
+
+# Built once: putting a statement together costs more than running it.
+_ID = sa.bindparam("wanted")
+_CHANNEL = sa.bindparam("where")
+GET_RECORD = sa.select(records.c.record).where(records.c.id == _ID)
+_SAVE_RECORD = records.update().where(records.c.id == _ID)
+_SAVE_ROW = reports.update().where(reports.c.id == _ID)
+_MESSAGE = sa.select(messages.c.report_id, messages.c.deleted_at).where(
+    messages.c.channel == _CHANNEL, messages.c.ts == _ID
+)
+_NEWEST = sa.select(sa.func.max(reports.c.id)).where(reports.c.channel == _CHANNEL)
+_NEWEST_BY = _NEWEST.where(reports.c.reporter == _ID)
+_NEWEST_IN = _NEWEST.where(reports.c.thread == _ID)
+_DUPLICATES = sa.select(reports.c.id).where(reports.c.duplicate_of == _ID)
+_DROP_FINGERPRINT = fingerprints.delete().where(fingerprints.c.report_id == _ID)
+_INSERT = {table: table.insert() for table in (reports, records, messages, fingerprints)}
+
+
+class Known(NamedTuple):
+    report_id: int | None
+    deleted_at: float | None
+
+
+class Ledger:
+    def __init__(self, connection: sa.Connection) -> None:
+        self._connection = connection
+        self._open: dict[int, tuple[Record, str | None, dict[str, Any]]] = {}
+
+    def get(self, report_id: int | None) -> Record | None:
+        if report_id is None:
+            return None
+        if report_id not in self._open:
+            if not (record := self._connection.scalar(GET_RECORD, {"wanted": report_id})):
+                return None
+            self._open[report_id] = (record, record.model_dump_json(), _row(record))
+        return self._open[report_id][0]
+
+    def message(self, channel: str, ts: str) -> Known | None:
+        row = self._connection.execute(_MESSAGE, {"where": channel, "wanted": ts}).first()
+        return Known(*row) if row else None
+
+    def newest_by(self, channel: str, reporter: str) -> Record | None:
+        return self.get(self._connection.scalar(_NEWEST_BY, {"where": channel, "wanted": reporter}))
+
+    def in_thread(self, channel: str, thread: str) -> Record | None:
+        """The report whose card is in this thread, or else the one that its first message is a part of."""
+        newest = self._connection.scalar(_NEWEST_IN, {"where": channel, "wanted": thread})
+        known = None if newest else self.message(channel, thread)
+        return self.get(known.report_id if known else newest)
+
+    def duplicates_of(self, report_id: int) -> list[Record]:
+        stored = self._connection.scalars(_DUPLICATES, {"wanted": report_id}).all()
+        found = filter(None, map(self.get, sorted({*stored, *self._open})))
+        return [record for record in found if record.duplicate_of == report_id]
+
+    def linking_to(self, report_id: int) -> list[Record]:
+        return self._where(reports.c.related.contains(f",{report_id},"))
+
+    def unheard_since(self, since: float) -> list[Record]:
+        return self._where(reports.c.unheard, reports.c.status == "open", reports.c.created_at > since)
+
+    def add(self, record: Record, fingerprint: bytes) -> None:
+        row = _row(record)
+        record.id = self._connection.execute(_INSERT[reports], row).inserted_primary_key[0]  # type: ignore[index]
+        self._open[record.id] = (record, None, row)
+        self._add_fingerprint(record, fingerprint)
+
+    def link(self, record: Record, ts: str) -> None:
+        self._connection.execute(
+            _INSERT[messages], {"channel": record.channel, "ts": ts, "report_id": record.id}
+        )
+
+    def relink(self, record: Record, ts: str) -> None:
+        upsert(self._connection, messages, channel=record.channel, ts=ts, report_id=record.id)
+
+    def mark_deleted(self, channel: str, ts: str) -> None:
+        upsert(self._connection, messages, channel=channel, ts=ts, deleted_at=time.time())
+
+    def set_fingerprint(self, record: Record, fingerprint: bytes | None) -> None:
+        self._connection.execute(_DROP_FINGERPRINT, {"wanted": record.id})
+        self._add_fingerprint(record, fingerprint)
+
+    def teach(self, record: Record, text: str) -> None:
+        """Keep the report's corrections as a lesson."""
+        lesson_id = correction_id(record.id)
+        lesson = Lesson(
+            id=lesson_id, text=text, labels=record.corrections, scope=record.channel, correction=True
+        )
+        write_lesson(self._connection, lesson_id, lesson)
+
+    def erase(self, record: Record) -> None:
+        """Remove every trace of its text. Rows of deleted messages stay."""
+        self._open.pop(record.id)
+        self.set_fingerprint(record, None)
+        if self._connection.scalar(sa.select(lessons.c.seq).where(lessons.c.id == correction_id(record.id))):
+            write_lesson(self._connection, correction_id(record.id), None)
+        self._connection.execute(records.delete().where(records.c.id == record.id))
+        self._connection.execute(reports.delete().where(reports.c.id == record.id))
+        live = (messages.c.report_id == record.id) & messages.c.deleted_at.is_(None)
+        self._connection.execute(messages.delete().where(live))
+
+    def move_channel(self, old: str, new: str) -> None:
+        for record in self._where(reports.c.channel == old):
+            record.channel = new
+            stored = sa.select(fingerprints.c.fingerprint).where(fingerprints.c.report_id == record.id)
+            self.set_fingerprint(record, self._connection.scalar(stored))
+        self._connection.execute(messages.update().where(messages.c.channel == old), {"channel": new})
+
+    def save(self) -> None:
+        for record, before, row in self._open.values():
+            if before is None:
+                self._connection.execute(_INSERT[records], {"id": record.id, "record": record})
+            elif before != record.model_dump_json():
+                self._connection.execute(_SAVE_RECORD, {"wanted": record.id, "record": record})
+            else:
+                continue
+            if (fresh := _row(record)) != row:
+                self._connection.execute(_SAVE_ROW, {"wanted": record.id, **fresh})
+
+    def _add_fingerprint(self, record: Record, fingerprint: bytes | None) -> None:
+        row = {"report_id": record.id, "channel": record.channel, "fingerprint": fingerprint}
+        self._connection.execute(_INSERT[fingerprints], row)
+
+    def _where(self, *conditions: sa.ColumnElement[bool]) -> list[Record]:
+        ids = self._connection.scalars(
+            sa.select(reports.c.id).where(*conditions).order_by(reports.c.id)
+        ).all()
+        return [record for record in map(self.get, ids) if record]
+
+
+def _row(record: Record) -> dict[str, Any]:
+    priority = record.priority
+    rank = int(priority[1]) if priority else UNRANKED
+    if record.duplicates and record.group_call:
+        rank = min(rank, record.group_call.level)
+    return {
+        "channel": record.channel,
+        "thread": record.thread,
+        "reporter": record.reporter,
+        "status": record.status,
+        "rank": rank,
+        "assignee": record.assignee,
+        "duplicate_of": record.duplicate_of,
+        "related": f",{','.join(map(str, record.related))},",
+        "corrected": any(value is not None for value in vars(record.corrections).values()),
+        "unheard": record.unheard,
+        "tokens": record.tokens,
+        "created_at": record.created_at,
+        "active_at": record.history[-1].at if record.history else record.created_at,
+        "taken_at": record.taken_at,
+        "resolved_at": record.resolved_at,
+        "overdue_at": record.overdue_at,
+        "due_at": min(record.timers.values(), default=None),
+    }

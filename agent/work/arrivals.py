@@ -1,0 +1,96 @@
+"""How messages become, join, change and leave a report."""
+
+from agent.store.ledger import Ledger
+from agent.triage.gate import clean, is_long_enough
+from agent.triage.local import LocalModel
+from agent.work.alerts import consider_alert
+from agent.work.duplicates import set_original
+from agent.work.moment import Moment
+from agent.work.timers import plan_timers
+from schemas.record import Part, Record
+
+_FOLLOW_UP_SECONDS = 120
+_MOST_PARTS = 30
+
+
+def start(ledger: Ledger, record: Record, fingerprint: bytes) -> Record:
+    ledger.add(record, fingerprint)
+    ledger.link(record, record.ts)
+    return record
+
+
+def follows(local: LocalModel, record: Record, part: Part) -> bool:
+    """Whether a message by the same person is more about this report, rather than a new matter."""
+    gap = min(abs(float(part.ts) - float(earlier.ts)) for earlier in record.parts)
+    if record.from_bot or record.status == "resolved" or gap > _FOLLOW_UP_SECONDS or not has_room(record):
+        return False
+    if not part.text or not record.text:  # A picture or a log, and the words that go with it.
+        return True
+    return local.continues(local.read(clean(record.text).text), local.read(part.text))
+
+
+def awaits_answers(record: Record) -> bool:
+    """Once there is a verdict, or an owner, the thread belongs to people."""
+    undecided = not record.result or record.result.outcome != "classified" or bool(record.questions)
+    return undecided and record.status == "open" and not record.corrections.actionable
+
+
+def has_room(record: Record) -> bool:
+    return len(record.parts) < _MOST_PARTS
+
+
+def add_part(ledger: Ledger, record: Record, part: Part) -> None:
+    record.parts = sorted([*record.parts, part], key=lambda each: float(each.ts))
+    ledger.link(record, part.ts)
+    _revise(record, answering=part.in_thread)
+
+
+def edit_part(record: Record, part: Part) -> None:
+    """A link preview changes no word, and an edit that was delivered late is out of date."""
+    for index, stored in enumerate(record.parts):
+        same = (stored.text, stored.files) == (part.text, part.files)
+        if stored.ts == part.ts and not same and part.edited_at >= stored.edited_at:
+            record.parts[index] = part.model_copy(update={"in_thread": stored.in_thread})
+            _revise(record, answering=True)
+
+
+def remove_part(moment: Moment, local: LocalModel, record: Record, ts: str) -> None:
+    """Without its first message a report is erased. What its other messages say may be a report still."""
+    record.parts = [part for part in record.parts if part.ts != ts]
+    if ts != record.ts:
+        _revise(record, answering=False)
+        moment.wake(record)
+        return
+    erase(moment, record)
+    if rest := [part for part in record.parts if not part.in_thread]:
+        place = record.model_dump(include={"channel", "reporter", "created_at", "trial_channel"})
+        heir = Record(**place, ts=rest[0].ts, thread=rest[0].ts, parts=rest)
+        reading = local.read(clean(heir.text).text)
+        if is_long_enough(heir.text) and local.screen(reading) != "chatter":
+            moment.ledger.add(heir, reading.fingerprint)
+            for part in rest:
+                moment.ledger.relink(heir, part.ts)
+            moment.wake(heir)
+
+
+def erase(moment: Moment, record: Record) -> None:
+    """The first of its duplicates takes its place, and the cards that quote it are drawn again."""
+    set_original(moment, record, None)
+    heirs: dict[str, Record] = {}
+    for duplicate in moment.ledger.duplicates_of(record.id):
+        heir = heirs.setdefault(duplicate.channel, duplicate)
+        set_original(moment, duplicate, None if heir is duplicate else heir)
+        if heir is not duplicate:
+            duplicate.related = [heir.id, *(other for other in duplicate.related if other != heir.id)]
+        consider_alert(moment, duplicate)
+        plan_timers(moment, duplicate)
+    for other in moment.ledger.linking_to(record.id):
+        other.related = [related for related in other.related if related != record.id]
+        moment.wake(other)
+    moment.ledger.erase(record)
+
+
+def _revise(record: Record, *, answering: bool) -> None:
+    record.revision += 1
+    if answering:
+        record.answered = list(dict.fromkeys([*record.answered, *record.questions]))

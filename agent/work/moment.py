@@ -1,0 +1,46 @@
+"""What the rules need to know besides the record, and the small steps that they share."""
+
+import time
+from dataclasses import dataclass, field
+
+from agent.store.ledger import Ledger
+from agent.triage.systems import system_named_in
+from schemas.policy import Policy, SystemPolicy
+from schemas.record import Event, Notice, NoticeKind, Record
+
+_LONGEST_HISTORY = 200
+
+
+@dataclass(frozen=True)
+class Moment:
+    ledger: Ledger
+    policy: Policy
+    oncall: str | None = None
+    has_pager: bool = False
+    now: float = field(default_factory=time.time)
+
+    def note(
+        self, record: Record, what: str, who: str | None = None, detail: str = "", click: str = ""
+    ) -> None:
+        event = Event(at=self.now, what=what, who=who, detail=detail, click=click)
+        record.history = [*record.history, event][-_LONGEST_HISTORY:]
+
+    def wake(self, record: Record) -> None:
+        """Have its card brought up to date. Being stored with the change, this survives a crash."""
+        record.timers.setdefault("wake", self.now)
+
+
+def notify(record: Record, kind: NoticeKind, who: str | None) -> None:
+    record.notices_made += 1
+    record.notices.append(Notice(number=record.notices_made, kind=kind, who=who))
+
+
+def listed_system(record: Record, policy: Policy) -> str | None:
+    """The team's name for the report's system. A text too short to be extracted may still name one."""
+    if not policy.systems:
+        return None
+    return system_named_in(record.labels.affected_system or record.text, policy)
+
+
+def system_policy(record: Record, policy: Policy) -> SystemPolicy:
+    return policy.systems.get(listed_system(record, policy) or "", SystemPolicy())

@@ -1,0 +1,161 @@
+"""A report as the team works it: what was said, what triage found, and who did what. This is a stored format."""
+
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict
+
+from schemas.trackers import Filed
+from schemas.triage import Labels, Language, Priority, TriageResult
+
+Status = Literal["open", "taken", "resolved"]
+Timer = Literal["wake", "retry", "call", "remind", "nudge"]
+NoticeKind = Literal["call", "call again", "remind", "nudge", "assigned", "original resolved"]
+PagerState = Literal["trigger", "acknowledge", "resolve"]
+
+
+class Stored(BaseModel):
+    model_config = ConfigDict(hide_input_in_errors=True)
+
+
+class Part(Stored):
+    """One message. Its text is masked, and of bounded length."""
+
+    ts: str
+    text: str
+    edited_at: float = 0
+    in_thread: bool = False
+    masked: list[str] = []
+    shortened: bool = False
+    files: list[dict[str, Any]] = []
+    """Attached text files."""
+    file_text: str | None = None
+    """None until they have been fetched."""
+    unread_files: bool = False
+    """It has a picture, or another file that could not be read."""
+
+
+class Call(Stored):
+    """An alert that reached someone."""
+
+    at: float
+    level: int
+    who: str | None
+    in_card: bool = False
+
+
+class Notice(Stored):
+    """A message that the report's thread is owed."""
+
+    number: int
+    kind: NoticeKind
+    who: str | None
+
+
+class Event(Stored):
+    at: float
+    what: str
+    who: str | None = None
+    detail: str = ""
+    click: str = ""
+    """Identifies the click, so that a job that runs again does not repeat it."""
+
+
+class Record(Stored):
+    id: int = 0
+    channel: str
+    ts: str
+    thread: str
+    reporter: str
+    created_at: float
+    parts: list[Part]
+    from_bot: bool = False
+    requested: bool = False
+    origin: str | None = None
+    """Set by whoever filed it on someone's behalf."""
+    trial_channel: str | None = None
+
+    revision: int = 1
+    triaged: int = 0
+    """The revision that the result is for."""
+    result: TriageResult | None = None
+    found_urgent: bool = False
+    corrections: Labels = Labels()
+    answered: list[str] = []
+    questions: list[str] = []
+    """What the card asks now."""
+    asked_at: float | None = None
+    retries: int = 0
+    retry_revision: int = 0
+    tokens: int = 0
+
+    related: list[int] = []
+    duplicate_of: int | None = None
+    duplicates: int = 0
+    distinct: bool = False
+    """A person has said that it is no duplicate."""
+    quiet: bool = False
+    """One more repeat from a bot. It is counted, and gets no card."""
+
+    status: Status = "open"
+    assignee: str | None = None
+    taken_at: float | None = None
+    resolved_at: float | None = None
+    times_resolved: int = 0
+    overdue_at: float | None = None
+    history: list[Event] = []
+    ticket: Filed | None = None
+    ticket_tried_at: float | None = None
+
+    calls: list[Call] = []
+    group_call: Call | None = None
+    """The highest recent alert of this report and its duplicates."""
+    unheard: bool = False
+    """It should have alerted someone, and there was no one to alert."""
+    paged: tuple[PagerState, int] | None = None
+    """What the pager was last told, and at which level."""
+    reaction: str = "eyes"
+    timers: dict[Timer, float] = {}
+    notices: list[Notice] = []
+    notices_made: int = 0
+    reminded: list[str] = []
+
+    @property
+    def text(self) -> str:
+        said = [part.text for part in self.parts] + [part.file_text for part in self.parts]
+        return "\n".join(filter(None, said))
+
+    @property
+    def title(self) -> str:
+        report = self.result and self.result.report
+        return " ".join((report.description if report else self.text[:300]).split())
+
+    @property
+    def labels(self) -> Labels:
+        """What triage found, with people's corrections on top."""
+        found: dict[str, Any] = {}
+        if self.result:
+            for contract in (self.result.report, self.result.verdict, self.result.decision):
+                found |= vars(contract) if contract else {}
+        found["kind"] = "urgent" if self.found_urgent else "report"
+        if self.corrections.priority and not self.corrections.kind:
+            found["kind"] = "urgent" if self.corrections.priority == "P0" else "report"
+        return Labels.model_validate(found | self.corrections.model_dump(exclude_none=True))
+
+    @property
+    def urgent(self) -> bool:
+        return self.labels.kind == "urgent"
+
+    @property
+    def priority(self) -> Priority | None:
+        """An urgent report that has no decision yet counts as P0."""
+        labels = self.labels
+        return labels.priority or ("P0" if labels.kind == "urgent" else None)
+
+    @property
+    def attended(self) -> bool:
+        """A person has acted on it."""
+        return any(event.who for event in self.history)
+
+    @property
+    def language(self) -> Language:
+        return self.result.language if self.result else "en"
