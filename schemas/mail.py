@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, PlainSerializer, SecretStr, model_validator
 
 from schemas.mail_text import bare_address, header_line, safe_filename, visible_text
 
@@ -21,6 +21,8 @@ MIME_TYPE_PATTERN = r"[A-Za-z0-9!#$&+.^_-]+/[A-Za-z0-9!#$&+.^_-]+"
 Address = Annotated[str, AfterValidator(bare_address)]
 MessageId = Annotated[str, Field(pattern=f"^{MESSAGE_ID_PATTERN}$")]
 SearchText = Annotated[str, Field(max_length=MAX_SEARCH_CHARS), AfterValidator(header_line)]
+# Hidden when printed, but written out as JSON: that is how it reaches an encrypted column.
+Secret = Annotated[SecretStr, PlainSerializer(SecretStr.get_secret_value, when_used="json")]
 FolderRole = Literal["inbox", "sent", "archive", "drafts", "junk", "trash", "all"]
 OAuthProvider = Literal["google", "microsoft"]
 
@@ -51,13 +53,13 @@ class Login(_Contract):
     address: Address
     imap: Server
     smtp: Server
-    secret: SecretStr
+    secret: Secret
     method: Literal["password", "oauth"] = "password"
 
 
 class OAuthTokens(_Contract):
-    access_token: SecretStr
-    refresh_token: SecretStr
+    access_token: Secret
+    refresh_token: Secret
     expires_at: dt.datetime
 
 

@@ -1,5 +1,6 @@
 """The `mail_server` fixture: pymap by default, Debian's Dovecot when GATEPOST_TEST_IMAP=dovecot."""
 
+import asyncio
 import os
 from email.message import EmailMessage
 from email.policy import SMTP
@@ -10,13 +11,14 @@ import pytest
 from bot.sandbox.mail import MailSandbox
 from tests.support.dovecot import Dovecot
 
+ON_DOVECOT = os.environ.get("GATEPOST_TEST_IMAP") == "dovecot"
+ME, PASSWORD = "me@example.com", "password-canary"
+
 
 @pytest.fixture
 def mail_server(tmp_path_factory, request):
     """A test marked `dovecot` always gets Dovecot."""
-    on_dovecot = os.environ.get("GATEPOST_TEST_IMAP") == "dovecot" or request.node.get_closest_marker(
-        "dovecot"
-    )
+    on_dovecot = ON_DOVECOT or request.node.get_closest_marker("dovecot")
     if on_dovecot and not Dovecot.program:
         pytest.skip("Dovecot is not installed")
     with MailSandbox(tmp_path_factory.mktemp("mail"), Dovecot() if on_dovecot else None) as sandbox:
@@ -28,7 +30,7 @@ def raw_mail(subject="Hello", body="Hi.", *, files=(), **headers):
     message = EmailMessage(SMTP)
     defaults = {
         "From": "Jane <jane@example.org>",
-        "To": "me@example.com",
+        "To": ME,
         "Subject": subject,
         "Date": formatdate(),
         "Message_ID": make_msgid(domain="example.org"),
@@ -40,3 +42,9 @@ def raw_mail(subject="Hello", body="Hi.", *, files=(), **headers):
     for name, content in files:
         message.add_attachment(content, maintype="application", subtype="octet-stream", filename=name)
     return bytes(message)
+
+
+async def eventually(condition):
+    async with asyncio.timeout(60):
+        while not condition():  # noqa: ASYNC110
+            await asyncio.sleep(0.05)

@@ -44,25 +44,26 @@ def _past(cursor: Cursor, entries: list[Entry]) -> Cursor:
 
 def _after_renumbering(imap: Connection, cursor: Cursor) -> Arrivals:
     """A rebuilt folder keeps its arrival times, its order, or both. All that is new is given at once."""
-    known, last_arrival = set(cursor.recent), cursor.arrived
+    known = {mark: position for position, mark in enumerate(cursor.recent)}
+    knows_all, last_arrival = len(known) < _REMEMBERED_AT_START, cursor.arrived
     # SINCE counts whole days, in the server's time zone.
     days: listing.Criteria = ["SINCE", (last_arrival - dt.timedelta(days=1)).date()] if last_arrival else []
     top = next(listing.latest(imap, [], 1), None)
     new: list[Entry] = []
     tied: list[Entry] = []
+    recognised: list[int] = []
     for entry in listing.latest(imap, days, 200):
-        if fingerprint(entry.summary) in known:
-            # Of mails that came in the cursor's last second, those filed after a known one are new.
-            new += tied
-            tied = []
+        if (position := known.get(fingerprint(entry.summary))) is not None:
+            recognised.append(position)
             if last_arrival and entry.arrived > last_arrival:
                 break  # The times were reset, so the order must tell: all before this is old.
         elif last_arrival is None or entry.arrived > last_arrival:
             new.append(entry)
-        elif entry.arrived == last_arrival:
+        elif entry.arrived == last_arrival and (knows_all or not recognised):
             tied.append(entry)
-    if len(known) < _REMEMBERED_AT_START:
-        new += tied  # Every earlier mail is remembered, so these are not among them.
+    # Times are in whole seconds. Within the cursor's last one, only the order can tell new from forgotten.
+    if knows_all or recognised == sorted(recognised, reverse=True):
+        new += tied
     new.sort(key=lambda entry: (entry.arrived, entry.summary.ref.uid))
     start = cursor.model_copy(
         update={"uidvalidity": imap.uidvalidity, "last_uid": top.summary.ref.uid if top else 0}

@@ -30,10 +30,10 @@ def decode(data: bytes, charset: str | None) -> str:
     return str(webencodings.decode(data, encoding)[0])
 
 
-def raw(message: Message, name: str) -> str:
+def raw(message: Message, name: str, *, first_only: bool = False) -> str:
     """Every such header, unfolded, with encoded words left as they are."""
     values = [value for key, value in message.raw_items() if key.lower() == name.lower()]
-    joined = ", ".join(values)[:_MAX_HEADER_CHARS]
+    joined = ", ".join(values[:1] if first_only else values)[:_MAX_HEADER_CHARS]
     return re.sub(r"[\r\n]", "", decode(joined.encode("utf-8", "surrogateescape"), "utf-8")).strip()
 
 
@@ -77,11 +77,11 @@ def message_ids(message: Message, name: str) -> list[str]:
 
 def _date(message: Message) -> dt.datetime | None:
     try:
-        date = parsedate_to_datetime(raw(message, "Date"))
+        date = parsedate_to_datetime(raw(message, "Date", first_only=True))
     except (ValueError, OverflowError, IndexError):
         return None
     # Years at the calendar's edge overflow when shown in another time zone.
-    return date.replace(tzinfo=date.tzinfo or dt.UTC) if 1970 < date.year < 2200 else None
+    return date.replace(tzinfo=date.tzinfo or dt.UTC) if 1900 < date.year < 2200 else None
 
 
 def _automatic(message: Message, sender: Contact) -> Literal["newsletter", "automatic"] | None:
@@ -107,7 +107,7 @@ def summary_fields(message: Message, arrived: dt.datetime) -> dict[str, Any]:
         "to": contacts(message, "To"),
         "cc": contacts(message, "Cc"),
         "reply_to": contacts(message, "Reply-To"),
-        "subject": text(raw(message, "Subject")),
+        "subject": text(raw(message, "Subject", first_only=True)),
         "date": _date(message) or arrived,
         "automatic": _automatic(message, sender),
         "message_id": next(iter(message_ids(message, "Message-ID")), None),

@@ -24,6 +24,7 @@ class Part(Message):
     """A part of a message. An enclosed message stays bytes, so that it can be passed on unchanged."""
 
     size_on_server: int | None = None
+    is_cut = False
 
     def get_content_maintype(self) -> str:
         kind = super().get_content_maintype()
@@ -31,7 +32,7 @@ class Part(Message):
 
     def get(self, name: str, failobj: Any = None) -> Any:
         # The standard library would turn a file name in raw UTF-8 into question marks.
-        return headers.raw(self, name) if name in self else failobj
+        return headers.raw(self, name, first_only=True) if name in self else failobj
 
     @property
     def children(self) -> "list[Part]":
@@ -65,7 +66,7 @@ class Part(Message):
         except (TypeError, ValueError):  # RFC 2231 pieces that do not fit together
             return ""
         if isinstance(value, tuple):
-            return headers.decode(value[2].encode("raw-unicode-escape"), value[0]).strip('"')
+            return headers.decode(value[2].encode("raw-unicode-escape"), value[0])
         return value
 
     def leaves(self) -> "Iterator[Part]":

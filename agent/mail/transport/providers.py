@@ -99,13 +99,6 @@ def for_host(host: str) -> Provider | None:
     return next((known for known in PROVIDERS if host in (known.imap.host, known.smtp.host)), None)
 
 
-def for_oauth(kind: OAuthProvider, address: str) -> Provider:
-    known = for_address(address)
-    if known and known.oauth == kind:
-        return known
-    return GMAIL if kind == "google" else MICROSOFT_365
-
-
 def imap_user(login: Login) -> str:
     provider = for_host(login.imap.host)
     if provider and provider.imap_user_is_local_part and provider == for_address(login.address):

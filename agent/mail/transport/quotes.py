@@ -16,8 +16,8 @@ _FORWARD_MARK = re.compile(
 _POINTS_BELOW = re.compile(
     r"\b(below|in-?line|in (red|blue|green|bold|caps)|unten|ci-dessous)\b|如下|见下|下面", re.I
 )
-# In any language, "On <date>, <someone> wrote:" has a date, a time or an address, and ends in a colon.
-_DATED_LINE = re.compile(r"(?=.*(@|\d:\d\d))(?=.*\b(19|20)\d\d).*[:：]$")
+# In any language, "On <date>, <someone> wrote:" has a year and an address, and ends in a colon.
+_DATED_LINE = re.compile(r"(?=.*(@|写道|寫道|작성))(?=.*(?<!\d)(19|20)\d\d).*[:：]$")
 # Header blocks in scripts that quotequail does not know.
 _CJK_HEADERS = re.compile(
     r"^([-_ ]{3,}.*\n+)?(发件人|寄件者|差出人|보낸 사람) ?[:：].*\n.{2,10}[:：]", re.MULTILINE
@@ -36,10 +36,10 @@ def without_history(body: str, subject: str, *, is_reply: bool) -> str:
         own[start:end] = ["…"] * (end - start)
 
     cut = _header_block(own)
-    if any(_FORWARD_MARK.match(line) for line in own[: cut + 3]) or _POINTS_BELOW.search(
-        "\n".join(own[:cut])
-    ):
-        cut = len(lines)
+    # A mark deep in the history belongs to an older mail; one at the head of a quotation, to this one.
+    marks = [*own[: cut + 3], *(heads[start] for start, _, _ in quotes if start < cut)]
+    if any(map(_FORWARD_MARK.match, marks)) or _POINTS_BELOW.search("\n".join(own[:cut])):
+        return body
     quotes = [quote for quote in quotes if quote[0] < cut]
     kept = lines[:cut]
     if quotes:
@@ -85,7 +85,7 @@ def _header_block(lines: list[str]) -> int:
     """The line where Outlook's way of quoting starts (From, Sent, To, then the old mail), else the end."""
     text = "\n".join(lines)
     found = quotequail.unwrap(text) or {}
-    if found.get("type") == "forward" and "from" in found and ("date" in found or "subject" in found):
+    if found.get("type") == "forward" and {"from", "date", "subject"} <= found.keys():
         return found["text_top"].count("\n") + 1 if "text_top" in found else len(lines)
     block = _CJK_HEADERS.search(text)
     return (text.count("\n", 0, block.start()) if block else 0) or len(lines)

@@ -23,9 +23,7 @@ def read(imap: Connection, ref: MailRef) -> Mail:
     message = _whole(imap, ref.uid) if summary.size <= _WHOLE_MAIL_BYTES else _text_parts(imap, ref.uid)
     text = mime.body_text(message)
     body = text[:MAX_BODY_CHARS]
-    cut = any(
-        part.is_body and (part.size_on_server or 0) > len(part.content) + 1024 for part in message.leaves()
-    )
+    cut = any(part.is_cut for part in message.leaves())
     return Mail(
         **dict(summary),
         body=body,
@@ -64,5 +62,7 @@ def _text_parts(imap: Connection, uid: int) -> mime.Part:
     if wanted:
         answer = _fetch(imap, uid, [f"BODY.PEEK[{number}]<0.{mime.MAX_TEXT_BYTES}>" for number in wanted])
         for number in wanted:
-            leaves[number].set_payload(listing.section(answer, f"BODY[{number}]".encode()))
+            payload = listing.section(answer, f"BODY[{number}]".encode())
+            leaves[number].set_payload(payload)
+            leaves[number].is_cut = leaves[number].is_body and len(payload) >= mime.MAX_TEXT_BYTES
     return message

@@ -104,6 +104,10 @@ def _proposed(
     provider = providers.for_host(named.host) if named else providers.for_address(address)
     if provider and provider.oauth_only and method == "password":
         raise BadServer(f"{provider.name} takes no passwords. Use Sign in with Microsoft.", "address")
+    # Microsoft has one sign-in and one IMAP server, but personal accounts send through another.
+    by_address = providers.for_address(address)
+    if by_address and by_address.oauth == "microsoft" and given["smtp"] == providers.MICROSOFT_365.smtp:
+        given["smtp"] = by_address.smtp
     return Login(
         address=address,
         imap=given["imap"] or _default(provider, "imap"),

@@ -32,8 +32,11 @@ def _leaf(node: Any) -> Part:
         part["Content-ID"] = _text(content_id)
     # Text adds a line count before the extension fields; a message also its envelope and structure.
     position = 11 if kind == "message/rfc822" else 9 if kind.startswith("text/") else 8
-    if isinstance(disposition := node[position] if len(node) > position else None, tuple):
+    disposition = node[position] if len(node) > position else None
+    if isinstance(disposition, tuple):
         part["Content-Disposition"] = _text(disposition[0]) + _parameters(disposition[-1])
+    elif disposition:  # pymap gives the header as it stands.
+        part["Content-Disposition"] = _text(disposition)
     # A line of 78 bytes of base64 holds 57.
     part.size_on_server = size * 57 // 78 if _text(encoding).lower() == "base64" else size
     return part
