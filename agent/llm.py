@@ -70,6 +70,11 @@ class ChatModel:
             http_client=openai.DefaultAioHttpClient(),
         )
 
+    @property
+    def concurrency(self) -> int:
+        """How many calls may be under way at once."""
+        return self._turnstile.limit
+
     async def close(self) -> None:
         await self._client.close()
 

@@ -4,18 +4,19 @@ import asyncio
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
-from typing import Literal, cast
+from typing import TYPE_CHECKING, Literal, cast
 
-from agent.llm import ChatModel
 from agent.model_errors import ModelError, ModelSetupError
 from agent.text import language_of
-from agent.triage.chat_engine import ChatEngine
 from agent.triage.engine import Answer, Case, Engine
 from agent.triage.gate import Cleaned
 from agent.triage.graph import GRAPH, Run, State, value_of
 from agent.triage.local import BuiltinEngine, LocalModel, Reading
 from schemas.policy import Policy
 from schemas.triage import TriageResult
+
+if TYPE_CHECKING:
+    from agent.llm import ChatModel
 
 Visible = Callable[[str], bool]
 """Whether this report's audience may see what came from a scope."""
@@ -29,10 +30,14 @@ def everything(_scope: str) -> bool:
 
 
 class Pipeline:
-    def __init__(self, local: LocalModel, policy: Policy, model: ChatModel | None) -> None:
-        self.local = local
+    def __init__(self, local: LocalModel, policy: Policy, model: "ChatModel | None") -> None:
+        self.local, self.model = local, model
         self._built_in = BuiltinEngine(local, policy)
-        self.engine: Engine = ChatEngine(model, policy) if model else self._built_in
+        self.engine: Engine = self._built_in
+        if model:
+            from agent.triage.chat_engine import ChatEngine  # The provider's client is slow to import.
+
+            self.engine = ChatEngine(model, policy)
         self._reader = ThreadPoolExecutor(1, "reader")
 
     async def read(self, text: str) -> Reading:

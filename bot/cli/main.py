@@ -7,6 +7,7 @@ from typer.core import TyperGroup
 
 from agent.errors import GatepostError
 from bot.cli.run import run
+from bot.cli.triage import triage
 
 
 class _Gatepost(TyperGroup):
@@ -36,6 +37,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 app.command()(run)
+app.command()(triage)
 
 
 @app.callback()

@@ -1,0 +1,1 @@
+"""Reports in files: reading rows and their labels, and writing the store out."""

@@ -1,0 +1,73 @@
+"""What the commands that triage have in common: the pipeline, and files of rows and of lessons."""
+
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from agent.files.labels import LabelReader
+from agent.files.rows import BadRow, FileError, Row, read_rows
+from bot.cli.terminal import progress, tell
+from bot.config import load_policy
+from bot.logs import configure_logs
+from schemas.settings import Settings
+from schemas.triage import Labels, Lesson
+
+if TYPE_CHECKING:
+    from agent.triage.pipeline import Pipeline
+
+
+@asynccontextmanager
+async def open_pipeline(
+    settings: Settings, lessons: list[Lesson], *, chat: bool
+) -> AsyncIterator["Pipeline"]:
+    configure_logs("debug" if settings.log_level == "debug" else "warning")
+    policy = load_policy(settings.policy_file)
+    model = None
+    with progress("Learning" if lessons else "Loading the models"):
+        from agent.triage.local import LocalModel
+        from agent.triage.pipeline import Pipeline
+
+        local = LocalModel.load(settings, policy)
+        if lessons:
+            local.teach(lessons)
+        if chat:
+            from agent.llm import ChatModel
+
+            model = ChatModel(settings)
+    try:
+        yield Pipeline(local, policy, model)
+    finally:
+        if model:
+            await model.close()
+
+
+def count_rows(path: Path) -> int | None:
+    """A pipe can be read only once."""
+    return sum(1 for _ in read_rows(path)) if path.is_file() else None
+
+
+class GoodRows:
+    """A file's rows. Each bad one is told of, and counted."""
+
+    def __init__(self, path: Path) -> None:
+        self.path, self.skipped = path, 0
+
+    def __iter__(self) -> Iterator[Row]:
+        for row in read_rows(self.path):
+            if isinstance(row, BadRow):
+                self.skipped += 1
+                tell(f"{self.path}: {row}")
+            else:
+                yield row
+
+    def lessons(self) -> list[Lesson]:
+        reader = LabelReader()
+        lessons = reader.lessons(self)
+        for note in reader.notes():
+            tell(f"{self.path}: {note}")
+        if not lessons:
+            raise FileError(
+                f"{self.path} has no labels to learn from: give it any of {', '.join(Labels.model_fields)}."
+            )
+        return lessons
