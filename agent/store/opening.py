@@ -14,6 +14,7 @@ from filelock import FileLock, Timeout
 from agent.errors import GatepostError
 from agent.store.database import Database
 from agent.store.encryption import Cipher
+from agent.store.files import write_private
 from agent.store.tables.shared import notes
 from schemas.settings import Settings
 
@@ -27,8 +28,8 @@ def open_database(settings: Settings) -> Database:
     try:
         settings.data_dir.mkdir(parents=True, exist_ok=True)
         settings.data_dir.chmod(0o700)
-        stored_key = _stored_key(settings)
-        key = stored_key or secrets.token_urlsafe(32)
+        known_key = stored_key(settings)
+        key = known_key or secrets.token_urlsafe(32)
         database = Database(database_url(settings), Cipher(key))
 
         def prepare(connection: sa.Connection) -> None:
@@ -38,7 +39,7 @@ def open_database(settings: Settings) -> Database:
             _migrate(connection)
             if is_new:
                 connection.execute(notes.insert(), {"key": _KEY_CHECK, "value": True})
-            if not stored_key:
+            if not known_key:
                 write_private(settings.data_dir / KEY_FILE, key)
 
         try:
@@ -88,15 +89,7 @@ def sqlite_url(path: Path) -> sa.URL:
     return sa.URL.create("sqlite", database=str(path.resolve()))
 
 
-def write_private(path: Path, text: str) -> None:
-    """Replace a file in one step, with one that only its owner can read."""
-    draft = path.with_name(path.name + ".new")
-    draft.touch(0o600)
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(path)
-
-
-def _stored_key(settings: Settings) -> str | None:
+def stored_key(settings: Settings) -> str | None:
     if settings.secret_key is None:
         file = settings.data_dir / KEY_FILE
         return file.read_text() if file.exists() else None
