@@ -1,0 +1,67 @@
+"""Recognises a password that was typed into the chat, so that it can be dropped unread."""
+
+import re
+
+from agent.secrets import mask_secrets
+
+_ADDRESS = r"[A-Za-z0-9._%+-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){1,8}(?![A-Za-z0-9-])"
+_NAME = r"(?:\b(?:app[ -]?)?(?:pass(?:word|code|phrase|wd)?|pwd?)\b|密码|密碼|授权码|授權碼|口令)"
+_GROUPS = r"[a-z]{4}(?: [a-z]{4}){3}"  # As Google shows an app password.
+_VALUE = rf"(?P<value>{_GROUPS}|[!-~]{{4,200}})"
+_GAP = r"[\s,，;；:：/|、*`\"'-]{1,12}"
+_SERVERS = r"(?:[\s,]+(?:imap|smtp)?:? ?[\w-]+(?:\.[\w-]+)+(?::\d+)?){0,2}"
+_END = r"[\s.。!]*\Z"
+
+_BARE_PAIR = re.compile(
+    rf"\A\W{{0,3}}(?:(?:e-?mail|address|user(?:name)?|邮箱|账号)[:：] ?)?{_ADDRESS}{_GAP}{_VALUE}{_SERVERS}{_END}",
+    re.I,
+)
+_PAIR = re.compile(rf"{_ADDRESS}{_GAP}(?:(?:and|with) )?{_VALUE}", re.I)
+_NAMED = re.compile(rf"{_NAME}(?P<verb> is\b|[ ]?[:：=是为])?\s{{0,3}}{_VALUE}(?P<last>{_END})?", re.I)
+_ALONE = re.compile(rf"\A\s*{_VALUE}\s*\Z")
+_SIGNING_IN = re.compile(
+    r"\b(?:log ?(?:me )?in|sign ?(?:me )?in|credentials?|authenticate)\b|登录|登入", re.I
+)
+_NOT_A_SECRET = re.compile(
+    rf"{_ADDRESS}.*|https?:.*|[\w-]+\.[a-z]{{2,4}}|[\d:.]+[ap]m|please|thanks|instead|only|again|also|today"
+    r"|tomorrow|reset|change|changed|expired|expiring|wrong|incorrect|invalid|required|policy|manager|safe",
+    re.I,
+)
+
+
+def holds_password(text: str, *, known: str | None) -> bool:
+    """`known` is the secret that the person is signed in with, if they are."""
+    if known and known in text:
+        return True
+    if "password" in mask_secrets(text).kinds:
+        return True
+    if (bare := _BARE_PAIR.match(text)) and _could_be(bare):
+        return True
+    signing_in = known is None or bool(_SIGNING_IN.search(text))
+    for named in filter(_could_be, _NAMED.finditer(text)):
+        stated = named["verb"] and (signing_in or named["last"] is not None)
+        if stated or (signing_in and (_looks_random(named) or _ends_a_pair(named))):
+            return True
+    candidates = [*_PAIR.finditer(text), *_ALONE.finditer(text)] if signing_in else []
+    return any(_could_be(found) and _looks_random(found) for found in candidates)
+
+
+def _value(found: re.Match[str]) -> str:
+    return found["value"].strip(".,;:!?\"'`*()")
+
+
+def _could_be(found: re.Match[str]) -> bool:
+    return not _NOT_A_SECRET.fullmatch(_value(found))
+
+
+def _ends_a_pair(named: re.Match[str]) -> bool:
+    return named["last"] is not None and bool(re.search(_ADDRESS, named.string[: named.start()]))
+
+
+def _looks_random(found: re.Match[str]) -> bool:
+    value = _value(found)
+    if " " in value:  # Four short words are a sentence, if they can be pronounced.
+        return any(
+            re.search(r"^[^aeiouy]{3}|[^aeiouy]{4}|q[^u]|[jxz][^aeiouy]", word) for word in value.split()
+        )
+    return len(value) >= 15 or (len(value) >= 6 and not re.fullmatch(r"[A-Za-z][a-z']*(-[a-z]+)?", value))
