@@ -14,7 +14,7 @@ Chore = Callable[[], Coroutine[Any, Any, object]]
 
 class Background:
     def __init__(self) -> None:
-        self._chores: list[tuple[float, Chore]] = []
+        self._chores: list[tuple[float, Chore, bool]] = []
         self._tasks: set[asyncio.Task[None]] = set()
 
     def soon(self, work: Coroutine[Any, Any, object]) -> None:
@@ -23,9 +23,9 @@ class Background:
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
 
-    def every(self, seconds: float, chore: Chore) -> None:
-        """Run it at the start, and again that long after each run. Every replica does."""
-        self._chores.append((seconds, chore))
+    def every(self, seconds: float, chore: Chore, *, at_start: bool = True) -> None:
+        """Run it again that long after each run. Every replica does."""
+        self._chores.append((seconds, chore, at_start))
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -42,7 +42,8 @@ class Background:
             await asyncio.gather(*loops, *self._tasks, return_exceptions=True)
 
 
-async def _repeat(seconds: float, chore: Chore) -> None:
+async def _repeat(seconds: float, chore: Chore, at_start: bool) -> None:
+    await asyncio.sleep(0 if at_start else seconds)
     while True:
         await _logged(chore())
         await asyncio.sleep(seconds)

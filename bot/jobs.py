@@ -31,7 +31,7 @@ _APPLICATION = "gatepost"
 _VERSION = "1"
 # A waiting job is a coroutine and costs little. The model and Slack have their own, narrower, turnstiles.
 _QUEUES: dict[Queue, dict[str, Any]] = {
-    "triage": {"worker_concurrency": 500},
+    "triage": {"worker_concurrency": 2000},
     "chat": {"worker_concurrency": 100, "partition_concurrency": 1},
     "clicks": {"worker_concurrency": 500},
 }

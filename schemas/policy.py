@@ -38,6 +38,10 @@ class ChannelPolicy(Section):
             raise ValueError('mode = "trial" needs trial_channel, the private channel that gets the cards')
         return self
 
+    @property
+    def trial(self) -> str | None:
+        return self.trial_channel if self.mode == "trial" else None
+
 
 class SystemPolicy(Section):
     aliases: list[Text] = []

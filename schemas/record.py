@@ -1,8 +1,9 @@
-"""A report as the team works it: what was said, what triage found, and who did what. This is a stored format."""
+"""A report as the team works it: what was said and found, and who did what. This is a stored format."""
 
+import time
 from typing import Any, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 from schemas.trackers import Filed
 from schemas.triage import Labels, Language, Priority, TriageResult
@@ -66,7 +67,7 @@ class Record(Stored):
     ts: str
     thread: str
     reporter: str
-    created_at: float
+    created_at: float = Field(default_factory=time.time)
     parts: list[Part]
     from_bot: bool = False
     requested: bool = False
@@ -113,11 +114,17 @@ class Record(Stored):
     """It should have alerted someone, and there was no one to alert."""
     paged: tuple[PagerState, int] | None = None
     """What the pager was last told, and at which level."""
+    page_refused: bool = False
     reaction: str = "eyes"
     timers: dict[Timer, float] = {}
     notices: list[Notice] = []
     notices_made: int = 0
     reminded: list[str] = []
+
+    @property
+    def key(self) -> str:
+        """Names it for good, among the reports of every installation."""
+        return f"{self.id}:{self.ts}"
 
     @property
     def text(self) -> str:
@@ -155,6 +162,9 @@ class Record(Stored):
     def attended(self) -> bool:
         """A person has acted on it."""
         return any(event.who for event in self.history)
+
+    def last_to(self, what: str) -> str | None:
+        return next((event.who for event in reversed(self.history) if event.what == what), None)
 
     @property
     def language(self) -> Language:

@@ -90,7 +90,7 @@ class Ticket(Contract):
     text: str
     link: Link | None = None
     priority: Priority | None = None
-    security: bool
+    confidential: bool
 
     @property
     def fingerprint(self) -> str:

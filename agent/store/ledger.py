@@ -7,6 +7,8 @@ import sqlalchemy as sa
 
 from agent.store.database import upsert
 from agent.store.lessons import correction_id, write_lesson
+from agent.store.posts import report_prefix, under
+from agent.store.tables.shared import notes, posts
 from agent.store.tables.triage import fingerprints, lessons, messages, records, reports
 from schemas.record import Record
 from schemas.triage import Lesson
@@ -53,6 +55,12 @@ class Ledger:
         row = self._connection.execute(_MESSAGE, {"where": channel, "wanted": ts}).first()
         return Known(*row) if row else None
 
+    def note(self, key: str) -> Any:
+        return self._connection.scalar(sa.select(notes.c.value).where(notes.c.key == key))
+
+    def set_note(self, key: str, value: str | None) -> None:
+        upsert(self._connection, notes, key=key, value=value or "")
+
     def newest_by(self, channel: str, reporter: str) -> Record | None:
         return self.get(self._connection.scalar(_NEWEST_BY, {"where": channel, "wanted": reporter}))
 
@@ -72,6 +80,9 @@ class Ledger:
 
     def unheard_since(self, since: float) -> list[Record]:
         return self._where(reports.c.unheard, reports.c.status == "open", reports.c.created_at > since)
+
+    def idle_since(self, cutoff: float, limit: int) -> list[Record]:
+        return self._where(reports.c.active_at < cutoff, limit=limit)
 
     def add(self, record: Record, fingerprint: bytes) -> None:
         row = _row(record)
@@ -113,12 +124,16 @@ class Ledger:
         live = (messages.c.report_id == record.id) & messages.c.deleted_at.is_(None)
         self._connection.execute(messages.delete().where(live))
 
+    def forget_posts(self, record: Record) -> None:
+        self._connection.execute(posts.delete().where(under(report_prefix(record.id))))
+
     def move_channel(self, old: str, new: str) -> None:
         for record in self._where(reports.c.channel == old):
             record.channel = new
             stored = sa.select(fingerprints.c.fingerprint).where(fingerprints.c.report_id == record.id)
             self.set_fingerprint(record, self._connection.scalar(stored))
         self._connection.execute(messages.update().where(messages.c.channel == old), {"channel": new})
+        self._connection.execute(posts.update().where(posts.c.channel == old), {"channel": new})
 
     def save(self) -> None:
         for record, before, row in self._open.values():
@@ -135,11 +150,9 @@ class Ledger:
         row = {"report_id": record.id, "channel": record.channel, "fingerprint": fingerprint}
         self._connection.execute(_INSERT[fingerprints], row)
 
-    def _where(self, *conditions: sa.ColumnElement[bool]) -> list[Record]:
-        ids = self._connection.scalars(
-            sa.select(reports.c.id).where(*conditions).order_by(reports.c.id)
-        ).all()
-        return [record for record in map(self.get, ids) if record]
+    def _where(self, *conditions: sa.ColumnElement[bool], limit: int | None = None) -> list[Record]:
+        query = sa.select(reports.c.id).where(*conditions).order_by(reports.c.id).limit(limit)
+        return [record for record in map(self.get, self._connection.scalars(query).all()) if record]
 
 
 def _row(record: Record) -> dict[str, Any]:

@@ -23,6 +23,15 @@ _GET = sa.select(*(posts.c[field] for field in Post._fields)).where(_KEY)
 _UPDATE = posts.update().where(_KEY)
 
 
+def report_prefix(report_id: int) -> str:
+    """Of the keys of a report's messages. These last as long as the report, or it would get a second card."""
+    return f"report:{report_id}:"
+
+
+def under(prefix: str) -> sa.ColumnElement[bool]:
+    return posts.c.key.startswith(prefix, autoescape=True)
+
+
 class PostLog(Repository):
     @writes
     def begin(self, connection: sa.Connection, key: str, channel: str, thread: str | None) -> Post | None:
@@ -45,8 +54,7 @@ class PostLog(Repository):
 
     @reads
     def keys_under(self, connection: sa.Connection, prefix: str) -> list[str]:
-        under = posts.c.key.startswith(prefix, autoescape=True)
-        return list(connection.scalars(sa.select(posts.c.key).where(under)))
+        return list(connection.scalars(sa.select(posts.c.key).where(under(prefix))))
 
     @writes
     def forget(self, connection: sa.Connection, key: str) -> None:
@@ -54,4 +62,4 @@ class PostLog(Repository):
 
     @writes
     def forget_before(self, connection: sa.Connection, cutoff: float) -> None:
-        connection.execute(posts.delete().where(posts.c.touched_at < cutoff))
+        connection.execute(posts.delete().where(posts.c.touched_at < cutoff, ~under("report:")))

@@ -36,16 +36,6 @@ class Reports(Repository):
 
         return await self.database.run(transaction, write=True)
 
-    async def update(self, report_id: int, work: Callable[[Ledger, Record], object]) -> Record | None:
-        """Change one report, if it still exists, and return it."""
-
-        def change_one(ledger: Ledger) -> Record | None:
-            if record := ledger.get(report_id):
-                work(ledger, record)
-            return record
-
-        return await self.change(change_one)
-
     @reads
     def get(self, connection: sa.Connection, report_id: int) -> Record | None:
         record: Record | None = connection.scalar(GET_RECORD, {"wanted": report_id})
@@ -75,16 +65,6 @@ class Reports(Repository):
         self, connection: sa.Connection, seq: int
     ) -> Sequence[sa.Row[int, int, str, bytes | None]]:
         return connection.execute(_NEW_FINGERPRINTS, {"seq": seq}).all()
-
-    @reads
-    def messages_after(self, connection: sa.Connection, channel: str, ts: str) -> dict[str, int]:
-        """The report that each message since then is a part of."""
-        live = (messages.c.channel == channel) & (messages.c.ts > ts) & messages.c.deleted_at.is_(None)
-        return {row.ts: row.report_id for row in connection.execute(sa.select(messages).where(live))}
-
-    @reads
-    def idle_since(self, connection: sa.Connection, cutoff: float) -> list[int]:
-        return list(connection.scalars(sa.select(reports.c.id).where(reports.c.active_at < cutoff).limit(50)))
 
     @writes
     def forget_deleted_before(self, connection: sa.Connection, cutoff: float) -> None:

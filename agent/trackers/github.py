@@ -32,10 +32,10 @@ class GitHub:
             if filed := await self._find(marker, sent_at):
                 return filed
             require_settled(self.name, sent_at, _LIST_LAG_SECONDS)
-        if ticket.security and (await self._repository()).get("private") is not True:
+        if ticket.confidential and (await self._repository()).get("private") is not True:
             raise TrackerRefusal(
-                f"This is a security report, and {self._policy.repository} is not private: "
-                "file it in a private repository or as a security advisory."
+                f"{self._policy.repository} is not private, and this report may be about security or is "
+                "from a private channel: file it in a private repository or as a security advisory."
             )
         issue = {
             "title": headline(ticket.title, _LONGEST_TITLE),

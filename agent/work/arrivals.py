@@ -1,6 +1,5 @@
 """How messages become, join, change and leave a report."""
 
-from agent.store.ledger import Ledger
 from agent.triage.gate import clean, is_long_enough
 from agent.triage.local import LocalModel
 from agent.work.alerts import consider_alert
@@ -11,18 +10,26 @@ from schemas.record import Part, Record
 
 _FOLLOW_UP_SECONDS = 120
 _MOST_PARTS = 30
+# Should the process die between storing a text and enqueueing its job, a timer makes up for it.
+_SAFETY_NET_SECONDS = 20
 
 
-def start(ledger: Ledger, record: Record, fingerprint: bytes) -> Record:
-    ledger.add(record, fingerprint)
-    ledger.link(record, record.ts)
+def start(moment: Moment, record: Record, fingerprint: bytes) -> Record:
+    moment.wake(record, after=_SAFETY_NET_SECONDS)
+    moment.ledger.add(record, fingerprint)
+    moment.ledger.link(record, record.ts)
     return record
 
 
 def follows(local: LocalModel, record: Record, part: Part) -> bool:
     """Whether a message by the same person is more about this report, rather than a new matter."""
     gap = min(abs(float(part.ts) - float(earlier.ts)) for earlier in record.parts)
-    if record.from_bot or record.status == "resolved" or gap > _FOLLOW_UP_SECONDS or not has_room(record):
+    if (
+        record.from_bot
+        or record.status == "resolved"
+        or gap > _FOLLOW_UP_SECONDS
+        or len(record.parts) >= _MOST_PARTS
+    ):
         return False
     if not part.text or not record.text:  # A picture or a log, and the words that go with it.
         return True
@@ -35,30 +42,40 @@ def awaits_answers(record: Record) -> bool:
     return undecided and record.status == "open" and not record.corrections.actionable
 
 
-def has_room(record: Record) -> bool:
-    return len(record.parts) < _MOST_PARTS
+def adds_something(local: LocalModel, record: Record, part: Part, author: str) -> bool:
+    """Whether a reply in the thread may be an answer. The reporter's, however terse, is taken as one."""
+    if len(record.parts) >= _MOST_PARTS or not (part.text or part.files):
+        return False
+    if part.files or local.screen(reading := local.read(part.text)) != "chatter":
+        return True
+    is_reporter = author == record.reporter
+    return is_reporter and (is_long_enough(part.text) or local.continues(local.read(""), reading))
 
 
-def add_part(ledger: Ledger, record: Record, part: Part) -> None:
+def add_part(moment: Moment, record: Record, part: Part) -> Record:
     record.parts = sorted([*record.parts, part], key=lambda each: float(each.ts))
-    ledger.link(record, part.ts)
-    _revise(record, answering=part.in_thread)
+    moment.ledger.link(record, part.ts)
+    _revise(moment, record, answering=part.in_thread)
+    return record
 
 
-def edit_part(record: Record, part: Part) -> None:
-    """A link preview changes no word, and an edit that was delivered late is out of date."""
+def says_the_same(part: Part, other: Part) -> bool:
+    return (part.text, part.files) == (other.text, other.files)
+
+
+def edit_part(moment: Moment, record: Record, part: Part) -> None:
+    """An edit that was delivered late is out of date."""
     for index, stored in enumerate(record.parts):
-        same = (stored.text, stored.files) == (part.text, part.files)
-        if stored.ts == part.ts and not same and part.edited_at >= stored.edited_at:
+        if stored.ts == part.ts and not says_the_same(stored, part) and part.edited_at >= stored.edited_at:
             record.parts[index] = part.model_copy(update={"in_thread": stored.in_thread})
-            _revise(record, answering=True)
+            _revise(moment, record, answering=True)
 
 
 def remove_part(moment: Moment, local: LocalModel, record: Record, ts: str) -> None:
     """Without its first message a report is erased. What its other messages say may be a report still."""
     record.parts = [part for part in record.parts if part.ts != ts]
     if ts != record.ts:
-        _revise(record, answering=False)
+        _revise(moment, record, answering=False)
         moment.wake(record)
         return
     erase(moment, record)
@@ -90,7 +107,18 @@ def erase(moment: Moment, record: Record) -> None:
     moment.ledger.erase(record)
 
 
-def _revise(record: Record, *, answering: bool) -> None:
+def expire(moment: Moment, record: Record) -> None:
+    """Erase an old report quietly: no card changes, and no one is called for its duplicates."""
+    if original := moment.ledger.get(record.duplicate_of):
+        original.duplicates -= 1
+    for duplicate in moment.ledger.duplicates_of(record.id) if record.duplicates else []:
+        duplicate.duplicate_of = None
+    moment.ledger.erase(record)
+    moment.ledger.forget_posts(record)
+
+
+def _revise(moment: Moment, record: Record, *, answering: bool) -> None:
     record.revision += 1
+    moment.wake(record, after=_SAFETY_NET_SECONDS)
     if answering:
         record.answered = list(dict.fromkeys([*record.answered, *record.questions]))

@@ -1,13 +1,13 @@
 """What the rules need to know besides the record, and the small steps that they share."""
 
-import time
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from agent.store.ledger import Ledger
 from agent.triage.systems import system_named_in
 from schemas.policy import Policy, SystemPolicy
 from schemas.record import Event, Notice, NoticeKind, Record
 
+ONCALL_NOTE = "oncall"
 _LONGEST_HISTORY = 200
 
 
@@ -15,9 +15,13 @@ _LONGEST_HISTORY = 200
 class Moment:
     ledger: Ledger
     policy: Policy
-    oncall: str | None = None
-    has_pager: bool = False
-    now: float = field(default_factory=time.time)
+    has_pager: bool
+    now: float
+
+    @property
+    def oncall(self) -> str | None:
+        """Whoever was named in Slack, or else in the policy."""
+        return self.ledger.note(ONCALL_NOTE) or self.policy.escalation.oncall
 
     def note(
         self, record: Record, what: str, who: str | None = None, detail: str = "", click: str = ""
@@ -25,9 +29,10 @@ class Moment:
         event = Event(at=self.now, what=what, who=who, detail=detail, click=click)
         record.history = [*record.history, event][-_LONGEST_HISTORY:]
 
-    def wake(self, record: Record) -> None:
+    def wake(self, record: Record, after: float = 0) -> None:
         """Have its card brought up to date. Being stored with the change, this survives a crash."""
-        record.timers.setdefault("wake", self.now)
+        due = self.now + after
+        record.timers["wake"] = min(due, record.timers.get("wake", due))
 
 
 def notify(record: Record, kind: NoticeKind, who: str | None) -> None:

@@ -24,6 +24,8 @@ def settle(
     if revision <= record.triaged:
         return False
     earlier = record.result
+    if revision == record.revision:
+        record.timers.pop("wake", None)  # The job that settles it also draws its card.
     similar = [Similar(id=match.id, score=match.score, duplicate=match.duplicate) for match in matches]
     record.result = result.model_copy(update={"similar": similar})
     record.found_urgent |= result.urgent

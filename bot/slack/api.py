@@ -20,6 +20,7 @@ log = structlog.get_logger()
 Json = dict[str, Any]
 
 PRESSING, NORMAL, IDLE = 0, 5, 9
+GONE = {"message_not_found", "thread_not_found", "channel_not_found"}
 _IN_FLIGHT = 32
 _RETRY_WAITS = (0.1, 0.5, 2)
 _SLACKS_OWN_FAULT = {"internal_error", "fatal_error", "service_unavailable", "request_timeout"}
@@ -91,6 +92,18 @@ class SlackApi:
                 yield item
             if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
                 return
+
+    async def thread(self, channel: str, ts: str, *, rank: float = NORMAL) -> list[Json]:
+        """A message and its replies, with their metadata. Empty if it has gone."""
+        where = {"channel": channel, "ts": ts, "include_all_metadata": True}
+        try:
+            return [
+                each async for each in self.pages("conversations.replies", "messages", rank=rank, **where)
+            ]
+        except SlackRefusal as refusal:
+            if refusal.code not in GONE:
+                raise
+            return []
 
     async def respond(self, response_url: str, text: str, blocks: list[Json] | None = None) -> None:
         """Answer a command or a shortcut, to that person alone. `text` is mrkdwn, already escaped."""

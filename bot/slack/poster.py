@@ -8,13 +8,12 @@ from collections.abc import Awaitable, Callable
 from agent.store.locks import Locks
 from agent.store.posts import PostLog
 from agent.text import clip
-from bot.slack.api import NORMAL, Json, SlackApi, SlackRefusal
+from bot.slack.api import GONE, NORMAL, Json, SlackApi, SlackRefusal
 from bot.slack.blocks import Message
 
 Render = Callable[[], Awaitable[Message | None]]
 
 _EVENT_TYPE = "gatepost_message"
-_GONE = {"message_not_found", "thread_not_found", "channel_not_found"}
 _CLOCK_SKEW_SECONDS = 300
 
 
@@ -99,7 +98,7 @@ class Poster:
                 if found.get("metadata") == _tag(key) and self.is_own(found):
                     return str(found["ts"])
         except SlackRefusal as refusal:
-            if refusal.code not in _GONE:
+            if refusal.code not in GONE:
                 raise
         return None
 
@@ -108,7 +107,7 @@ class Poster:
         try:
             await call
         except SlackRefusal as refusal:
-            if refusal.code not in _GONE:
+            if refusal.code not in GONE:
                 raise
 
 

@@ -49,7 +49,7 @@ messages = sa.Table(
     sa.Column("deleted_at", sa.Double),
 )
 
-# In these two a change is a new row, and a removal is an empty one: each replica reads on from its last `seq`.
+# In these two a change is a new row, and a removal an empty one: each replica reads on from its last `seq`.
 fingerprints = sa.Table(
     "fingerprints",
     metadata,

@@ -16,7 +16,7 @@ TICKET = Ticket(
     text="导出 gives a 500 since Monday",
     link="https://acme.example/archives/C1/p171",
     priority="P1",
-    security=False,
+    confidential=False,
 )
 
 
@@ -157,16 +157,16 @@ async def test_no_second_ticket_is_filed_while_the_first_is_not_yet_visible(http
 
 async def test_a_security_report_is_filed_only_while_the_repository_is_known_to_be_private(http):
     async with GitHubServer() as server:
-        await Caller(server, http).file(key="first", security=True)
+        await Caller(server, http).file(key="first", confidential=True)
         caller = Caller(server, http)
         for fault in (500, "garble"):
             server.fail(fault, on="read")
             with pytest.raises(TrackerUnsure):
-                await caller.file(security=True)
+                await caller.file(confidential=True)
         for private in (False, None, "false"):
             server.repository["private"] = private
             with pytest.raises(TrackerRefusal, match="not private"):
-                await caller.file(security=True)
+                await caller.file(confidential=True)
         assert len(server.issues) == 1
 
 

@@ -17,7 +17,7 @@ tickets = st.builds(
     text=hostile,
     fields=st.lists(st.tuples(hostile, hostile), max_size=3),
     link=st.just(LINK),
-    security=st.just(False),
+    confidential=st.just(False),
 )
 
 
@@ -49,5 +49,5 @@ def test_a_title_mentions_no_one_and_reads_the_same():
 
 
 def test_a_long_report_keeps_its_start_and_its_end():
-    body = markdown(Ticket(key="k", title="t", text=f"start {'x' * 99999} end", security=False), 65536)
+    body = markdown(Ticket(key="k", title="t", text=f"start {'x' * 99999} end", confidential=False), 65536)
     assert "start" in body and " end" in body and 50000 < len(body) <= 65536

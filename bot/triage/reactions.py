@@ -1,0 +1,54 @@
+"""The one reaction on a report: eyes at once, and then its outcome."""
+
+import asyncio
+from contextlib import suppress
+
+from bot.slack.api import IDLE, SlackRefusal, SlackUnsure
+from bot.triage.desk import Desk
+from schemas.record import Record
+
+_SEEN = "eyes"
+
+
+def outcome_reaction(record: Record) -> str:
+    if record.status == "resolved":
+        return "white_check_mark"
+    if record.urgent or record.calls:
+        return "rotating_light"
+    if record.questions:
+        return "question"
+    return "label" if record.labels.priority else "warning"
+
+
+async def show_seen(desk: Desk, record: Record) -> None:
+    """In a storm Slack's few reactions a minute are kept for outcomes."""
+    if record.result or record.trial_channel or desk.services.slack.is_limited("reactions.add"):
+        return
+    async with desk.services.locks.hold(f"reaction:{record.id}"):
+        with suppress(SlackUnsure):
+            await _react(desk, "reactions.add", record, _SEEN)
+
+
+async def show_outcome(desk: Desk, report_id: int) -> None:
+    async with desk.services.locks.hold(f"reaction:{report_id}"):
+        record = await desk.reports.get(report_id)
+        if not record or (wanted := outcome_reaction(record)) == record.reaction:
+            return
+        await asyncio.gather(
+            _react(desk, "reactions.add", record, wanted),
+            _react(desk, "reactions.remove", record, record.reaction),
+        )
+        await desk.update(report_id, lambda _, stored: setattr(stored, "reaction", wanted))
+
+
+async def withdraw(desk: Desk, record: Record) -> None:
+    async with desk.services.locks.hold(f"reaction:{record.id}"):
+        await _react(desk, "reactions.remove", record, _SEEN)
+
+
+async def _react(desk: Desk, method: str, record: Record, name: str) -> None:
+    rank = 0 if record.found_urgent else IDLE
+    with suppress(SlackRefusal):  # It is so already, or the message has gone.
+        await desk.services.slack.call(
+            method, rank=rank, channel=record.channel, timestamp=record.ts, name=name
+        )
