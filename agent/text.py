@@ -3,6 +3,7 @@
 import re
 from unicodedata import east_asian_width
 
+from schemas import mail_text
 from schemas.triage import Language
 
 _CODE_OR_LINK = re.compile(r"```.*?```|`[^`\n]*`|https?://[!-~]+", re.DOTALL)
@@ -21,7 +22,7 @@ def clip(text: str, limit: int) -> str:
 
 
 def one_line(text: str, limit: int) -> str:
-    return clip(" ".join(text[: limit * 8].split()), limit)
+    return clip(mail_text.one_line(text[: limit * 8]), limit)
 
 
 def head_and_tail(text: str, limit: int) -> str:

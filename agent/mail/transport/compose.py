@@ -38,6 +38,8 @@ def reply(sender: str, mail: Mail, body: str, *, reply_all: bool = False, **fiel
     # Answering one's own mail goes on to those it was sent to.
     own = mail.sender.address.lower() == me and not mail.reply_to
     to = _usable(mail.to if own else mail.reply_to) or _usable([mail.sender])
+    if not to and "to" not in fields:
+        raise ValueError("That mail names no sender to reply to.")
     others = _usable(mail.to + mail.cc) if reply_all else {}
     cc = [address for key, address in others.items() if key != me and key not in to]
     subject = mail.subject if REPLY_PREFIX.match(mail.subject) else f"Re: {mail.subject}"

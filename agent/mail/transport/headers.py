@@ -5,10 +5,10 @@ import re
 from email.errors import HeaderParseError
 from email.header import decode_header
 from email.message import Message
-from email.utils import getaddresses, parsedate_to_datetime
+from email.utils import getaddresses, parsedate_to_datetime, quote
 from typing import Any, Literal
 
-import webencodings
+from w3lib.encoding import html_to_unicode
 
 from schemas.mail import MESSAGE_ID_PATTERN, Contact
 from schemas.mail_text import one_line
@@ -21,20 +21,22 @@ _MAX_HEADER_CHARS = 50_000
 _MAX_TEXT_CHARS = 1000
 _WORD = r"=\?[^?\s]+\?[bq]\?[^?]*\?="
 _ENCODED_WORDS = re.compile(rf"{_WORD}(?:\s*{_WORD})*", re.IGNORECASE)
+# What stands before an address's "<", as in `Doe, John <` or `boss@example.com <`, unless it is quoted.
+_BARE_NAME = re.compile(r'"(?:\\.|[^"\\])*+"?|(?<![^,;:])((?:[^"<>,;:@]++,)?[^"<>,;:]++)(?=<)')
 _ROBOT = re.compile(r"(no[-_.]?reply|do[-_.]?not[-_.]?reply|mailer-daemon|postmaster)\b", re.IGNORECASE)
 
 
 def decode(data: bytes, charset: str | None) -> str:
-    """Mail programs label text as browsers do, so `gb2312` means GBK and `latin1` Windows-1252."""
-    encoding = webencodings.lookup((charset or "").encode("ascii", "ignore").decode()) or webencodings.UTF8
-    return str(webencodings.decode(data, encoding)[0])
+    """As a browser would, so `gb2312` means GB18030. `us-ascii` is only MIME's default, and says nothing."""
+    label = (charset or "").strip().lower().removeprefix("us-ascii")
+    return html_to_unicode(f"text/plain; charset={label}", data)[1]
 
 
 def raw(message: Message, name: str, *, first_only: bool = False) -> str:
     """Every such header, unfolded, with encoded words left as they are."""
     values = [value for key, value in message.raw_items() if key.lower() == name.lower()]
     joined = ", ".join(values[:1] if first_only else values)[:_MAX_HEADER_CHARS]
-    return re.sub(r"[\r\n]", "", decode(joined.encode("utf-8", "surrogateescape"), "utf-8")).strip()
+    return re.sub(r"[\r\n]", "", decode(joined.encode("utf-8", "surrogateescape"), None)).strip()
 
 
 def text(value: str) -> str:
@@ -54,9 +56,11 @@ def _decode_words(words: re.Match[str]) -> str:
 
 def contacts(message: Message, name: str) -> tuple[Contact, ...]:
     try:
-        # One at a time where the list as a whole is malformed: newer Pythons then give up on all of it.
-        value = raw(message, name)
+        value = _BARE_NAME.sub(
+            lambda found: f'"{quote(found[1])}"' if found[1] else found[0], raw(message, name)
+        )
         pairs = getaddresses([value])
+        # One at a time where the list as a whole is malformed: newer Pythons then give up on all of it.
         if not any(address for _, address in pairs):
             pairs = [pair for piece in re.split("[,;]", value) for pair in getaddresses([piece])]
     except RecursionError:

@@ -15,6 +15,8 @@ from inscriptis.model.tag import CustomHtmlTagHandlerMapping
 _QUOTE_START, _QUOTE_END = "\x02", "\x03"
 _MAX_QUOTE_DEPTH = 8
 _MAX_ELEMENT_DEPTH = 300
+# Gateways and mailing lists add text after these, which libxml2 would drop.
+_DOCUMENT_END = re.compile(r"</(?:body|html)\s*>", re.IGNORECASE)
 _LABEL_IS_TARGET = re.compile(r"(?<!\S)(\S+) <(?:mailto:)?\1/?>")
 
 
@@ -71,7 +73,7 @@ _CONFIG.attribute_handler.attribute_mapping = {"style": _apply_style}
 def _render(html: str) -> str:
     # Unclosed tags nest ever deeper, and by default libxml2 silently stops reading at 256 levels.
     parser = lxml.html.HTMLParser(huge_tree=True, encoding="utf-8")
-    tree = lxml.etree.fromstring(html.encode(errors="replace"), parser)
+    tree = lxml.etree.fromstring(_DOCUMENT_END.sub("", html).encode(errors="replace"), parser)
     if tree is None:
         return ""
     for deep in tree.xpath("/*" * _MAX_ELEMENT_DEPTH):

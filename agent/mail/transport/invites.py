@@ -1,29 +1,41 @@
 """A calendar invitation in words: its own part often holds the only mention of when and where."""
 
-import re
+import datetime as dt
+from collections.abc import Iterator
+from contextlib import suppress
+
+from icalendar.parser import Contentline, Contentlines
 
 _LABELS = {"SUMMARY": "Event", "DTSTART": "Starts", "DTEND": "Ends", "LOCATION": "Where"}
-_EVENT = re.compile(r"^BEGIN:VEVENT(.*?)(?:^BEGIN:|^END:VEVENT|\Z)", re.MULTILINE | re.DOTALL)
-_PROPERTY = re.compile(rf'^({"|".join(_LABELS)})((?:"[^"\n]*"|[^":\n])*):(.*)', re.MULTILINE)
-_TIME = re.compile(r"(\d{4})(\d\d)(\d\d)(?:T(\d\d)(\d\d)\d\d(Z)?)?")
+_MAX_LINES = 2000
 
 
 def describe_invite(calendar: str) -> str:
-    event = _EVENT.search(re.sub(r"\r?\n[ \t]|\r", "", calendar))
-    found = {
-        name: _value(options, value) for name, options, value in _PROPERTY.findall(event[1] if event else "")
-    }
+    found: dict[str, str] = {}
+    inside, cancelled = "", False
+    for name, value, zone in _properties(calendar):
+        if name in ("BEGIN", "END"):
+            if found:  # An alarm, or a later occurrence, has a summary and times of its own.
+                break
+            inside = value.upper()
+        elif inside == "VEVENT" and name in _LABELS:
+            found[name] = _time(value, zone) if name.startswith("DT") else " ".join(value.split())
+        cancelled |= (name, value) == ("METHOD", "CANCEL")
     lines = [f"{label}: {found[name]}" for name, label in _LABELS.items() if found.get(name)]
-    if re.search(r"^METHOD:CANCEL", calendar, re.MULTILINE):
-        lines.insert(0, "This event is cancelled.")
-    return "\n".join(lines)
+    return "\n".join(["This event is cancelled."] * cancelled + lines)
 
 
-def _value(options: str, value: str) -> str:
-    time = _TIME.fullmatch(value.strip())
-    if not time:
-        return re.sub(r"\\(.)", lambda escape: " " if escape[1] in "nN" else escape[1], value).strip()
-    year, month, day, hour, minute, utc = time.groups()
-    zone = re.search(r'TZID="?([^";]+)', options)
-    clock = f" {hour}:{minute} {'UTC' if utc else zone[1] if zone else ''}" if hour else ""
-    return f"{year}-{month}-{day}{clock}".strip()
+def _properties(calendar: str) -> Iterator[tuple[str, str, str]]:
+    # Line by line: `Calendar` would put a stranger's time zone rules in a cache that all mailboxes share.
+    for line in Contentlines.from_ical(calendar)[:_MAX_LINES]:
+        with suppress(ValueError):
+            name, options, value = Contentline(line).parts()
+            yield name.upper(), value.strip(), options.get("TZID", "")
+
+
+def _time(value: str, zone: str) -> str:
+    try:
+        time = dt.datetime.fromisoformat(value)
+    except ValueError:
+        return value
+    return f"{time:%Y-%m-%d %H:%M} {time.tzname() or zone}".strip() if "T" in value else f"{time:%Y-%m-%d}"

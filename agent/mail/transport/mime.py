@@ -15,8 +15,11 @@ from schemas.mail_text import safe_filename, visible_text
 
 MAX_TEXT_BYTES = 512 * 1024
 _MAX_PARTS = 300
+_MAX_PART_HEADER_CHARS = 4000  # The standard library splits parameters in quadratic time.
 _MAX_ENCLOSED_DEPTH = 3
 _BODY_TYPES = ("text/plain", "text/html")
+# In format=flowed, a line that ends in a space goes on in the next (RFC 3676). Quotations keep their lines.
+_SOFT_BREAK = re.compile(r"^(?!>|-- \r?$)(.*) \r?\n(?![>\r\n]|-- \r?$)", re.MULTILINE)
 _REPORT_TYPES = ("message/delivery-status", "message/disposition-notification", "text/rfc822-headers")
 
 
@@ -26,13 +29,18 @@ class Part(Message):
     size_on_server: int | None = None
     is_cut = False
 
+    def get_content_type(self) -> str:
+        return super().get_content_type().partition(" ")[0]  # Some leave out the semicolon.
+
     def get_content_maintype(self) -> str:
         kind = super().get_content_maintype()
         return "application" if kind == "message" else kind
 
     def get(self, name: str, failobj: Any = None) -> Any:
+        if name not in self:
+            return failobj
         # The standard library would turn a file name in raw UTF-8 into question marks.
-        return headers.raw(self, name, first_only=True) if name in self else failobj
+        return headers.raw(self, name, first_only=True)[:_MAX_PART_HEADER_CHARS].rstrip(";")
 
     @property
     def children(self) -> "list[Part]":
@@ -106,7 +114,13 @@ def _text(part: Part, depth: int) -> str:
         return describe_invite(part.text)
     if not part.is_body:
         return ""
-    return html_to_text(part.text) if kind == "text/html" else part.text
+    return html_to_text(part.text) if kind == "text/html" else _unflowed(part)
+
+
+def _unflowed(part: Part) -> str:
+    if part.parameter("format").lower() != "flowed":
+        return part.text
+    return _SOFT_BREAK.sub(r"\1" if part.parameter("delsp").lower() == "yes" else r"\1 ", part.text)
 
 
 def _joined(texts: list[str]) -> str:

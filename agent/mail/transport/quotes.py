@@ -1,7 +1,8 @@
 """Setting quoted history aside. In doubt, text is kept: a lost answer is worse than a long mail."""
 
 import re
-from itertools import groupby
+from collections.abc import Iterator
+from itertools import groupby, islice
 
 import quotequail
 
@@ -22,7 +23,10 @@ _DATED_LINE = re.compile(r"(?=.*(@|写道|寫道|작성))(?=.*(?<!\d)(19|20)\d\d
 _CJK_HEADERS = re.compile(
     r"^([-_ ]{3,}.*\n+)?(发件人|寄件者|差出人|보낸 사람) ?[:：].*\n.{2,10}[:：]", re.MULTILINE
 )
+# quotequail is slow on each line, and quadratic in lines that look like headers.
 _LINE_CHARS_EXAMINED = 300
+_LINES_EXAMINED_FOR_HEADERS = 400
+_MAX_QUOTATIONS = 200
 
 
 def without_history(body: str, subject: str, *, is_reply: bool) -> str:
@@ -30,7 +34,9 @@ def without_history(body: str, subject: str, *, is_reply: bool) -> str:
         return body
     lines = body.split("\n")
     heads = [line[:_LINE_CHARS_EXAMINED].strip() for line in lines]
-    quotes = _quoted_blocks(heads)
+    quotes = list(islice(_quoted_blocks(heads), _MAX_QUOTATIONS))
+    if len(quotes) == _MAX_QUOTATIONS:
+        return body
     own = heads.copy()
     for start, end, _ in quotes:
         own[start:end] = ["…"] * (end - start)
@@ -52,18 +58,17 @@ def without_history(body: str, subject: str, *, is_reply: bool) -> str:
     return "\n".join(kept).strip() or body
 
 
-def _quoted_blocks(lines: list[str]) -> list[tuple[int, int, bool]]:
+def _quoted_blocks(lines: list[str]) -> Iterator[tuple[int, int, bool]]:
     """Each run of `>` lines as (start, end, attributed), from its "… wrote:" line if it has one."""
     filled = [number for number, line in enumerate(lines) if line]
-    blocks, previous = [], list[int]()
+    previous: list[int] = []
     for quoted, run in groupby(filled, key=lambda number: lines[number].startswith(">")):
         numbers = list(run)
         if quoted:
             intro = _attribution([lines[number] for number in previous[-2:]])
             start = previous[-intro] if intro else numbers[0]
-            blocks.append((start, numbers[-1] + 1, bool(intro) or _introduces(lines[numbers[0]])))
+            yield start, numbers[-1] + 1, bool(intro) or _introduces(lines[numbers[0]])
         previous = numbers
-    return blocks
 
 
 def _introduces(line: str) -> bool:
@@ -83,7 +88,7 @@ def _attribution(lines: list[str]) -> int:
 
 def _header_block(lines: list[str]) -> int:
     """The line where Outlook's way of quoting starts (From, Sent, To, then the old mail), else the end."""
-    text = "\n".join(lines)
+    text = "\n".join(lines[:_LINES_EXAMINED_FOR_HEADERS])
     found = quotequail.unwrap(text) or {}
     if found.get("type") == "forward" and {"from", "date", "subject"} <= found.keys():
         return found["text_top"].count("\n") + 1 if "text_top" in found else len(lines)

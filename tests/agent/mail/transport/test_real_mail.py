@@ -73,6 +73,7 @@ async def test_every_real_mail_lists_and_reads_as_expected(box, loaded):
     assert {file: wrong for file, wrong in found.items() if wrong} == {}
 
 
+@pytest.mark.dovecot  # pymap's BODYSTRUCTURE leaves out a file name that is not properly quoted.
 async def test_real_mail_reads_the_same_when_it_is_too_large_to_fetch_whole(box, deliver, loaded):
     padding = b"X-Padding: " + b"\r\n ".join([b"x" * 900] * 300) + b"\r\n"
     sources = [(CORPUS / row["file"]).read_bytes() for row, _ in loaded]
@@ -90,7 +91,11 @@ async def test_real_mail_can_be_searched_answered_and_forwarded(box, loaded):
     for row, summary in loaded:
         mail, files = await box.read(summary.ref), await box.attachments(summary.ref)
         assert compose.to_bytes(compose.forward(ME, mail, to=[ME], attachments=files)).isascii()
-        assert compose.reply(ME, mail, "Thanks", reply_all=True).in_reply_to == mail.message_id, row["file"]
+        if mail.sender.address or mail.reply_to:
+            assert compose.reply(ME, mail, "Thanks", reply_all=True).in_reply_to == mail.message_id
+        else:
+            with pytest.raises(ValueError, match="no sender"):
+                compose.reply(ME, mail, "Thanks")
         assert mail.ref in [one.ref for one in await box.thread(mail.ref, limit=100)]
         # Text is left out, as IMAP rewrites its line ends.
         digests = {file["filename"]: file.get("sha256") for file in row["expected"].get("attachments", [])}
