@@ -48,19 +48,18 @@ async def measure(sandbox, transport):
     login = sandbox.add_user(ME, PASSWORD)
     box = transport.mailbox(login)
     fill(sandbox.imap_server)
+    with sandbox.client(ME) as client:
+        assert client.select_folder("INBOX")[b"EXISTS"] == MESSAGES
     content = random.Random(0).randbytes(25 * 2**20)
     sandbox.deliver(ME, raw_mail("Large", "The video.", files=[("video.bin", content)]))
-    with sandbox.client(ME) as client:
-        assert client.select_folder("INBOX")[b"EXISTS"] == MESSAGES + 1
 
     async def newest_on_a_new_connection():
         await transport.forget(login)
         return await box.newest(20)
 
-    async def send():
-        return (
-            await transport.send(login, compose.new(ME, to=[ME], body="Tuesday suits me."))
-        ).status == "sent"
+    async def send(files=()):
+        draft = compose.new(ME, to=[ME], body="Tuesday suits me.", attachments=files)
+        return (await transport.send(login, draft)).status == "sent"
 
     print(f"{MESSAGES:,} messages; medians")
     newest = await timed("newest 20", lambda: box.newest(20))
@@ -75,8 +74,9 @@ async def measure(sandbox, transport):
     await timed("thread of a mail", lambda: box.thread(newest[5].ref), runs=3)
     large = next(mail.ref for mail in newest if mail.subject == "Large")
     await timed("read a mail with 25 MB attached", lambda: box.read(large))
-    await timed("fetch its attachment, to forward", lambda: box.attachments(large), runs=3)
+    files = await timed("fetch its attachment, to forward", lambda: box.attachments(large), runs=3)
     await timed("send: connect, TLS, log in, acceptance (aiosmtpd)", send)
+    await timed("send it on, with its 25 MB", lambda: send(files), runs=1)
     for name, action in (("read", box.read), ("fetch its attachment", box.attachments)):
         tracemalloc.start()
         await action(large)

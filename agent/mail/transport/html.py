@@ -1,6 +1,7 @@
 """HTML mail as text, with quotations marked and each link's real target beside its label."""
 
 import re
+from typing import Any, cast
 
 import lxml.etree
 import lxml.html
@@ -76,7 +77,7 @@ def _render(html: str) -> str:
     tree = lxml.etree.fromstring(_DOCUMENT_END.sub("", html).encode(errors="replace"), parser)
     if tree is None:
         return ""
-    for deep in tree.xpath("/*" * _MAX_ELEMENT_DEPTH):
+    for deep in cast(list[Any], tree.xpath("/*" * _MAX_ELEMENT_DEPTH)):
         lxml.etree.strip_tags(deep, "*")
     return str(Inscriptis(tree, _CONFIG).get_text())
 

@@ -49,7 +49,7 @@ class OAuthClient:
     def name(self) -> str:
         return self.provider.title()
 
-    def authorization(self, state: str, login_hint: str = "") -> tuple[str, str]:
+    def authorization(self, state: str) -> tuple[str, str]:
         """The page to send the person to, and the PKCE verifier to keep for `exchange`."""
         verifier = secrets.token_urlsafe(64)
         url = prepare_grant_uri(
@@ -61,10 +61,23 @@ class OAuthClient:
             state,
             code_challenge=create_s256_code_challenge(verifier),
             code_challenge_method="S256",
-            login_hint=login_hint or None,
             **_PROMPTS[self.provider],
         )
         return url, verifier
+
+    def declined(self, error: str) -> MailError:
+        """Why the browser came back without a code. Anyone can write `error`, so only known ones are shown."""
+        if error in _ADMIN_MUST_FIX:
+            return self._misconfigured(error)
+        if error in ("access_denied", "consent_required", "admin_policy_enforced"):
+            return LoginRejected(
+                f"Access was not allowed. If {self.name} asked for an admin's approval, ask yours for it."
+            )
+        return MailUnavailable(f"{self.name} did not finish the sign-in.")
+
+    def _misconfigured(self, error: str) -> BadServer:
+        settings = f"GATEPOST_{self.provider.upper()}_CLIENT_ID and _SECRET"
+        return BadServer(f"{self.name} refused Gatepost ({error}). An admin should check {settings}.")
 
     async def exchange(self, code: str, verifier: str) -> tuple[str, OAuthTokens]:
         """The address that signed in, and its tokens."""
@@ -114,10 +127,7 @@ class OAuthClient:
             if error.error in _SIGN_IN_AGAIN:
                 raise refused from None
             if error.error in _ADMIN_MUST_FIX:
-                settings = f"GATEPOST_{self.provider.upper()}_CLIENT_ID and _SECRET"
-                raise BadServer(
-                    f"{self.name} refused Gatepost ({error.error}). An admin should check {settings}."
-                ) from None
+                raise self._misconfigured(error.error) from None
             raise unavailable from None
         except (httpx2.HTTPError, KeyError, TypeError, ValueError, OverflowError):
             raise unavailable from None

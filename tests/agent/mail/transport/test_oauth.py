@@ -10,7 +10,7 @@ from tests.support.mail_servers import ME
 
 
 def consent(server, client):
-    url, verifier = client.authorization("the-state", login_hint=ME)
+    url, verifier = client.authorization("the-state")
     assert verifier not in url
     back = dict(parse_qsl(urlsplit(server.consent(url)).query))
     assert back["state"] == "the-state"
