@@ -1,56 +1,45 @@
 """Extract, judge and decide, as three calls to a chat model."""
 
-import functools
 import re
 from collections.abc import Callable
-from typing import Annotated, Any, TypeVar, get_args
+from typing import TypeVar
 
-from pydantic import BaseModel, Field, StrictBool, ValidationError, WithJsonSchema
+from pydantic import BaseModel, ValidationError
 
-from agent.dialect import strict
 from agent.llm import ChatModel, Message
 from agent.triage import prompts
 from agent.triage.engine import Answer, Case, T
-from agent.triage.lines import Lines
+from agent.triage.excerpt import Excerpt
+from agent.triage.forms import POINTERS, Extraction, Judgement, schema
+from agent.triage.local import LocalModel
 from agent.triage.systems import system_named_in
 from agent.triage.wording import REASONS
 from schemas.policy import Policy
-from schemas.triage import Decision, ProblemType, Report, Severity, Text, Topic, Verdict
+from schemas.triage import Decision, Report, Verdict
 
 _Form = TypeVar("_Form", bound=BaseModel)
 _FENCED = re.compile(r"```(?:json)?\s*(\{.*\})\s*```", re.DOTALL | re.IGNORECASE)
 
-# Servers that take a schema are held to the tight form of each; the contracts check the rest.
-_LineRange = Annotated[
-    list[int] | None, WithJsonSchema({"type": "array", "items": {"type": "integer"}, "maxItems": 2})
-]
-_Missing = Annotated[Text, WithJsonSchema({"type": "string", "enum": list(get_args(Topic))})]
-
-
-class Extraction(BaseModel):
-    problem_type: ProblemType
-    severity: Severity
-    affected_system: Annotated[Text, Field(max_length=80)]
-    summary: int = 1
-    steps: _LineRange = None
-    context: _LineRange = None
-
-
-class Judgement(BaseModel):
-    actionable: StrictBool
-    missing_info: Annotated[list[_Missing], Field(json_schema_extra={"maxItems": 3})] = []
-    reason: Annotated[str, Field(json_schema_extra={"maxLength": 200})] = ""
+# Where the built-in model is less sure than this, the chat model is left to its own view.
+_SURE = 0.7
+_GUESSED = ("problem_type", "severity", "actionable", "category", "priority")
 
 
 class ChatEngine:
-    def __init__(self, model: ChatModel, policy: Policy) -> None:
-        self._model, self._policy = model, policy
+    def __init__(self, model: ChatModel, local: LocalModel, policy: Policy) -> None:
+        self._model, self._local, self._policy = model, local, policy
         self.name = model.name
         self._extract_prompt = prompts.extract_prompt(policy)
         self._decide_prompt = prompts.decide_prompt(policy)
 
     async def extract(self, case: Case) -> Answer[Report]:
-        lines = Lines(case.text)
+        excerpt = Excerpt(case.text)
+
+        def quote(pointer: list[int] | str | None) -> str | None:
+            if isinstance(pointer, str):
+                words = pointer.strip()
+                return words if words and words in case.text else None
+            return excerpt.quote(pointer or [])
 
         def to_report(form: Extraction) -> Report:
             listed = system_named_in(form.affected_system, self._policy) or system_named_in(
@@ -60,12 +49,16 @@ class ChatEngine:
                 problem_type=form.problem_type,
                 severity=form.severity,
                 affected_system=listed or form.affected_system,
-                description=lines.description(form.summary),
-                reproduction_steps=lines.quote(form.steps or []),
-                context=lines.quote(form.context or []),
+                description=excerpt.description(form.summary),
+                reproduction_steps=quote(form.steps),
+                context=quote(form.context),
             )
 
-        return await self._ask(case, self._extract_prompt, lines.numbered(), Extraction, to_report)
+        # Where the description will be the whole report, there is nothing to point at.
+        unasked = POINTERS if excerpt.is_one_line and excerpt.description(1) == case.text else ()
+        return await self._ask(
+            case, self._extract_prompt, excerpt.for_extract(), Extraction, to_report, unasked
+        )
 
     async def judge(self, case: Case) -> Answer[Verdict]:
         def to_verdict(form: Judgement) -> Verdict:
@@ -76,12 +69,23 @@ class ChatEngine:
                 missing_info=form.missing_info,
             )
 
-        return await self._ask(case, prompts.JUDGE, case.text, Judgement, to_verdict)
+        return await self._ask(case, prompts.JUDGE, Excerpt(case.text).for_judge(), Judgement, to_verdict)
 
     async def decide(self, case: Case, report: Report) -> Answer[Decision]:
         found = f"{report.problem_type}, {report.severity} severity, in {report.affected_system}"
-        return await self._ask(
-            case, self._decide_prompt, f"{case.text}\n({found})", Decision, lambda form: form
+        content = f"{Excerpt(case.text).for_decide(report.description)}\n({found})"
+        return await self._ask(case, self._decide_prompt, content, Decision, lambda form: form)
+
+    def _guess(self, case: Case, fields: set[str]) -> str:
+        """Alone, a small model judges little better than chance and calls ordinary bugs critical."""
+        return prompts.guess(
+            {
+                field: label
+                for field in _GUESSED
+                if field in fields
+                for label, chance in self._local.chances(case.reading, field).items()
+                if chance >= _SURE
+            }
         )
 
     async def _ask(
@@ -91,16 +95,19 @@ class ChatEngine:
         content: str,
         form: type[_Form],
         to_contract: Callable[[_Form], T],
+        unasked: tuple[str, ...] = (),
     ) -> Answer[T]:
         """An invalid answer gets one request to repair it."""
+        fields = set(form.model_fields)
+        question = prompts.precedents(case.lessons, fields) + content + self._guess(case, fields)
         messages: list[Message] = [
             {"role": "system", "content": instructions},
-            {"role": "user", "content": prompts.precedents(case.lessons, set(form.model_fields)) + content},
+            {"role": "user", "content": question},
         ]
         tokens = 0
         for _ in range(2):
             reply = await self._model.fill(
-                messages, form.__name__, _schema(form), asker=case.asker, urgent=case.urgent
+                messages, form.__name__, schema(form, unasked), asker=case.asker, urgent=case.urgent
             )
             tokens += reply.tokens
             if reply.refused:
@@ -115,11 +122,6 @@ class ChatEngine:
             repair = prompts.REPAIR.format(violations="; ".join(violations))
             messages += [{"role": "assistant", "content": reply.text}, {"role": "user", "content": repair}]
         return Answer(None, violations, tokens)
-
-
-@functools.cache
-def _schema(form: type[BaseModel]) -> dict[str, Any]:
-    return dict(strict(form.model_json_schema()))
 
 
 def _violations(invalid: ValidationError) -> list[str]:

@@ -37,7 +37,7 @@ class Pipeline:
         if model:
             from agent.triage.chat_engine import ChatEngine  # The provider's client is slow to import.
 
-            self.engine = ChatEngine(model, policy)
+            self.engine = ChatEngine(model, local, policy)
         self._reader = ThreadPoolExecutor(1, "reader")
 
     async def read(self, text: str) -> Reading:

@@ -1,0 +1,43 @@
+"""What a chat model fills in: the contracts, cut down to what is quick to write and cannot be invented."""
+
+import functools
+from typing import Annotated, Any, get_args
+
+from pydantic import AliasChoices, BaseModel, Field, StrictBool, WithJsonSchema
+from pydantic.json_schema import SkipJsonSchema
+
+from agent.dialect import strict
+from schemas.triage import SHORTEST_DESCRIPTION, ProblemType, Severity, Text, Topic
+
+POINTERS = ("summary", "steps", "context")
+
+# Servers that take a schema are held to the tight form of each. Others may write a quote out, or name
+# what is missing in their own words.
+_Quote = Annotated[
+    list[int] | str | None, WithJsonSchema({"type": "array", "items": {"type": "integer"}, "maxItems": 2})
+]
+_Missing = Annotated[Text, WithJsonSchema({"type": "string", "enum": list(get_args(Topic))})]
+
+
+class Extraction(BaseModel):
+    problem_type: ProblemType
+    severity: Severity
+    affected_system: Annotated[Text, Field(max_length=80)]
+    summary: int = 1
+    steps: _Quote = Field(None, validation_alias=AliasChoices("steps", "reproduction_steps"))
+    context: _Quote = None
+    description: SkipJsonSchema[Annotated[Text, Field(min_length=SHORTEST_DESCRIPTION)] | None] = None
+    """Never asked for and never shown, but an answer that breaks the contract is not a valid one."""
+
+
+class Judgement(BaseModel):
+    actionable: StrictBool
+    missing_info: Annotated[list[_Missing], Field(json_schema_extra={"maxItems": 3})] = []
+    reason: Annotated[str, Field(json_schema_extra={"maxLength": 200})] = ""
+
+
+@functools.cache
+def schema(form: type[BaseModel], unasked: tuple[str, ...]) -> dict[str, Any]:
+    whole = form.model_json_schema()
+    asked = {name: field for name, field in whole["properties"].items() if name not in unasked}
+    return dict(strict(whole | {"properties": asked}))

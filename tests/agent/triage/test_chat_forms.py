@@ -1,0 +1,79 @@
+"""What the chat model is sent, and what is made of answers that are fuller than was asked for."""
+
+import json
+
+import pytest
+
+from agent.llm import ChatModel
+from agent.triage.gate import clean
+from agent.triage.local import LocalModel
+from agent.triage.pipeline import Pipeline
+from schemas.policy import Policy
+from tests.support.bots import settings_from
+from tests.support.model_server import STAGE_BY_FIELD
+
+STEPS = "Open Billing and click Export."
+REPORT = f"The invoice export returns a 500 for large accounts.\n{STEPS}\nChrome 120 on macOS"
+FULL = {
+    "problem_type": "bug",
+    "severity": "medium",
+    "affected_system": "invoices",
+    "description": "Exports fail for big customers",
+    "reproduction_steps": STEPS,
+    "context": "Chrome 120",
+}
+
+
+@pytest.fixture
+async def triage(model):
+    settings = settings_from(model.env())
+    chat = ChatModel(settings)
+    pipeline = Pipeline(LocalModel.load(settings, Policy()), Policy(), chat)
+
+    async def run(text):
+        return await pipeline.triage("1", clean(text), await pipeline.read(text), requested=True)
+
+    yield run
+    await chat.close()
+
+
+async def test_a_quote_that_is_written_out_is_kept_if_the_reporter_wrote_it(model, triage):
+    model.script("extract", json.dumps(FULL))
+    report = (await triage(REPORT)).report
+    assert (report.reproduction_steps, report.context) == (STEPS, "Chrome 120")
+    assert report.description in REPORT
+
+
+async def test_invented_steps_and_context_are_dropped(model, triage):
+    model.script("extract", json.dumps(FULL | {"reproduction_steps": "1. Log in", "context": "Firefox"}))
+    report = (await triage(REPORT)).report
+    assert (report.reproduction_steps, report.context) == (None, None)
+
+
+async def test_a_full_answer_that_breaks_the_contract_is_refused(model, triage):
+    model.always["extract"] = json.dumps(FULL | {"description": "short"})
+    result = await triage(REPORT)
+    assert (result.outcome, result.stage, result.report) == ("rejected", "extract", None)
+
+
+async def test_a_report_of_one_line_is_not_asked_for_line_numbers(model, triage):
+    for text in ("The invoice export returns a 500 for large accounts", REPORT):
+        await triage(text)
+    one, several = (r["response_format"]["json_schema"]["schema"]["required"] for r in model.asked("extract"))
+    assert one == ["problem_type", "severity", "affected_system"]
+    assert several == [*one, "summary", "steps", "context"]
+
+
+async def test_instructions_never_vary_and_name_no_other_stages_field(model, triage):
+    for text in (REPORT, "导出发票时，超过一千行就返回 500 错误"):
+        await triage(text)
+    for own, stage in STAGE_BY_FIELD.items():
+        first, second = (request["messages"] for request in model.asked(stage))
+        assert first[0] == second[0]
+        assert [name for name in STAGE_BY_FIELD if name in str(first + second)] == [own]
+
+
+async def test_the_chat_model_is_told_the_built_in_guess_and_may_overrule_it(model, triage):
+    result = await triage("something is off with the app, not sure what")
+    assert model.asked("judge")[0]["messages"][-1]["content"].endswith('Guess: {"actionable":false}')
+    assert result.verdict.actionable
