@@ -1,0 +1,1 @@
+"""Setting Gatepost up, and checking that it is."""
