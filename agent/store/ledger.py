@@ -16,8 +16,8 @@ from schemas.triage import Lesson
 UNRANKED = 4
 
 # Built once: putting a statement together costs more than running it.
-_ID = sa.bindparam("wanted")
-_CHANNEL = sa.bindparam("where")
+_ID: sa.BindParameter[Any] = sa.bindparam("wanted")
+_CHANNEL: sa.BindParameter[str] = sa.bindparam("where")
 GET_RECORD = sa.select(records.c.record).where(records.c.id == _ID)
 _SAVE_RECORD = records.update().where(records.c.id == _ID)
 _SAVE_ROW = reports.update().where(reports.c.id == _ID)

@@ -20,6 +20,10 @@ class Memory:
         self._indexing, self._learning = asyncio.Lock(), asyncio.Lock()
         self._thread = ThreadPoolExecutor(1, "index")
 
+    @property
+    def has_lessons(self) -> bool:
+        return self._last_lesson > 0
+
     async def match(self, report_id: int, reading: Reading, visible: Visible) -> list[Match]:
         """Earlier reports like this one, whichever replica stored them."""
         await self.index_new_reports(up_to=report_id)

@@ -40,7 +40,7 @@ def set_original(moment: Moment, record: Record, original: Record | None) -> Non
         if former.group_call in record.calls:
             former.group_call = former.calls[0] if former.calls else None
         moment.wake(former)
-    record.duplicate_of = original and original.id
+    record.duplicate_of = original.id if original else None
     record.quiet = False
     if not original:
         return

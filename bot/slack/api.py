@@ -88,7 +88,7 @@ class SlackApi:
         cursor = None
         while True:
             page = await self.call(method, limit=200, cursor=cursor, **arguments)
-            for item in page[field]:
+            for item in page.get(field) or []:
                 yield item
             if not (cursor := (page.get("response_metadata") or {}).get("next_cursor")):
                 return

@@ -1,6 +1,7 @@
 """How Slack reaches the bot: over a socket that the bot opens, or by signed HTTP."""
 
 import asyncio
+import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
@@ -42,9 +43,12 @@ def create_bolt_app(settings: Settings, api: SlackApi, directory: Directory) -> 
             bot_user_id=directory.bot_user,
         )
 
+    bolt_log = logging.getLogger("slack_bolt")
+    bolt_log.setLevel(logging.ERROR)  # It warns at each start that `authorize` outranks the token.
     secret = settings.slack_signing_secret
     app = _TimedApp(
         name="gatepost",
+        logger=bolt_log,
         client=api.client,
         authorize=authorize,
         signing_secret=secret.get_secret_value() if secret else "unused in Socket Mode",

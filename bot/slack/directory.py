@@ -3,10 +3,15 @@
 import asyncio
 import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
+import structlog
+
 from bot.slack.api import Json, SlackApi, SlackRefusal
+
+log = structlog.get_logger()
 
 T = TypeVar("T")
 _CHANNEL_TYPES = "public_channel,private_channel"
@@ -115,14 +120,18 @@ class Directory:
         )
 
     async def _fetch_channel(self, channel_id: str) -> Channel:
-        try:
-            return _channel((await self._api.call("conversations.info", channel=channel_id))["channel"])
-        except SlackRefusal:
-            return Channel(channel_id, "", private=True, shared=True, joined=False)
+        if not channel_id.startswith("D"):
+            with suppress(SlackRefusal):
+                return _channel((await self._api.call("conversations.info", channel=channel_id))["channel"])
+        return Channel(channel_id, "", private=True, shared=True, joined=False)
 
     async def _fetch_channels(self, user: str) -> list[Channel]:
         pages = self._api.pages("users.conversations", "channels", user=user or None, types=_CHANNEL_TYPES)
-        return [_channel(found) async for found in pages]
+        try:
+            return [_channel(found) async for found in pages]
+        except SlackRefusal:  # Triage can go on without: no channel is then shown another's reports.
+            log.exception("channels cannot be listed")
+            return []
 
     async def _open_dm(self, user: str) -> str:
         return str((await self._api.call("conversations.open", users=user))["channel"]["id"])

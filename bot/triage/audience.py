@@ -1,5 +1,7 @@
 """Who may see a report, and where its card goes."""
 
+import asyncio
+
 import structlog
 
 from agent.triage.pipeline import Visible
@@ -20,13 +22,14 @@ class Audience:
 
     async def seen_from(self, channel_id: str) -> Visible:
         """What may be used for a card in this channel. People from outside see their own channel alone."""
-        if (await self._directory.channel(channel_id)).shared:
+        here, own = await asyncio.gather(self._directory.channel(channel_id), self._directory.own_channels())
+        if here.shared:
             return lambda scope: scope == channel_id
-        public = {channel.id for channel in await self._directory.own_channels() if not channel.private}
+        public = {channel.id for channel in own if not channel.private}
         return {"", channel_id, *public}.__contains__
 
     async def channels_of(self, person: Person) -> set[str]:
-        """The channels whose reports this person may list. A trial is seen only by those who get its cards."""
+        """The channels whose reports this person may list. A trial is only for those who get its cards."""
         visible = await self._directory.visible_to(person)
         for channel in await self._directory.own_channels():
             if trial := self._policy.channel(channel.id, channel.name).trial:

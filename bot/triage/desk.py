@@ -27,8 +27,8 @@ _URGENT_JOB, _ORDINARY_JOB = 1, 10
 class Desk:
     def __init__(self, services: Services) -> None:
         settings, policy = services.settings, services.policy
-        self.services = services
-        self.tracker = policy.tracker and open_tracker(policy.tracker, settings.tracker_token, services.http)
+        self.services, token = services, settings.tracker_token
+        self.tracker = open_tracker(policy.tracker, token, services.http) if policy.tracker else None
         key = settings.pagerduty_key
         self.pager = PagerDuty(services.http, settings.pagerduty_url, key) if key else None
         self.reports = Reports(services.database)
@@ -69,7 +69,7 @@ class Desk:
             await self.services.jobs.enqueue("triage.report", record.id, record.revision, priority=priority)
 
     async def open_report(self, record: Record) -> Record | None:
-        """Store a report that someone asked for. Returns the one that its message already belongs to, if any."""
+        """Store a report that someone asked for. If its message is a part of one already, returns that."""
         reading = await self.pipeline.read(clean(record.text).text)
         record.requested, record.found_urgent = True, self.local.screen(reading) == "urgent"
         record.trial_channel = (await self.audience.rules(record.channel)).trial
@@ -93,7 +93,7 @@ class Desk:
         origin: str | None = None,
         masked: Sequence[str] = (),
     ) -> int:
-        """Post a report in someone's name and triage it, once for each key. Returns its id, or 0 if deleted."""
+        """Post a report in someone's name and triage it, once for each key. Returns its id; 0 if deleted."""
         cleaned = clean(text)
         ts = await self.services.poster.show(f"filed:{key}", channel, filed_report(user, cleaned.text))
         assert ts

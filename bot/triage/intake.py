@@ -1,4 +1,4 @@
-"""Stores what a channel message adds to the reports, and enqueues the work. Doing it twice changes nothing."""
+"""Stores what a message adds to the reports, and enqueues the work. Doing it twice changes nothing."""
 
 from agent.triage.gate import is_long_enough
 from agent.work import arrivals

@@ -42,11 +42,11 @@ async def triage(desk: Desk, report_id: int, revision: int) -> None:
 
 async def _triage(desk: Desk, record: Record) -> None:
     cleaned = clean(record.text)
-    reading, visible = await asyncio.gather(
-        desk.pipeline.read(cleaned.text), desk.audience.seen_from(record.channel)
-    )
+    audience = asyncio.ensure_future(desk.audience.seen_from(record.channel))
+    reading = await desk.pipeline.read(cleaned.text)
 
     async def find_matches() -> list[Match]:
+        visible = await audience
         found = await desk.memory.match(record.id, reading, visible) if cleaned.text else []
         if found and record.found_urgent and not record.result:
             # Now, in order of arrival: the model may finish the reports of one outage in any order.
@@ -54,7 +54,7 @@ async def _triage(desk: Desk, record: Record) -> None:
         return found
 
     async def conclude(result: TriageResult) -> None:
-        matches = await matching
+        matches, visible = await matching, await audience
 
         def write(moment: Moment, stored: Record) -> None:
             is_newest = stored.revision == record.revision
@@ -75,7 +75,8 @@ async def _triage(desk: Desk, record: Record) -> None:
         str(record.id),
         cleaned,
         reading,
-        visible=visible,
+        # Only lessons make the model calls wait for Slack to say who can see what.
+        visible=await audience if desk.memory.has_lessons else record.channel.__eq__,
         requested=screened,
         urgent=record.found_urgent,
         asker=record.reporter,

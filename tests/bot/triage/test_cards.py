@@ -13,21 +13,21 @@ async def test_a_report_gets_a_reaction_and_one_card(team, slack, model, bot):
     await slack.until(lambda: report.reactions == ["label"])
     await bot.settle()
 
-    assert card.content.splitlines()[:6] == [
-        "🟡 P2 · Task · Bug",
+    assert card.content.splitlines()[:5] == [
+        "🟡 *P2 · Task* · Bug",
         "Next: Check the export job's logs",
         "System: invoices",
         "Effort: 1-4h",
         "No escalation",
-        "#1  ·  ✓ input  ✓ extract  ✓ judge  ✓ decide  ✓ output  ·  scripted",
     ]
+    assert card.content.endswith("#1  ·  ✓ input  ✓ extract  ✓ judge  ✓ decide  ✓ output  ·  scripted")
     assert card.buttons == ["Take", "Resolve", "Correct"]
     assert slack.calls_to("reactions.add")[0].arguments["name"] == "eyes"
     assert (len(answers(report)), card.updates, card.pings, len(model.requests)) == (1, 0, [], 3)
 
 
 async def test_the_card_is_in_the_reporters_language(team):
-    _, card = await team.report("订单页面点击导出按钮后返回 500 错误，从今天早上开始每次都这样")
+    _, card = await team.report("设置页面的头像上传按钮在 Safari 里点了没反应，Chrome 正常，每次都能复现")
     assert "任务" in card.content
     assert "无需升级" in card.content
 

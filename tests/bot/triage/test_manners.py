@@ -84,7 +84,7 @@ async def test_a_report_deleted_while_the_model_works_gets_no_card(team, slack, 
 
 
 async def test_the_model_reads_what_was_typed(team, model):
-    typed = "Export fails when a < b && b > c, see https://x.example/a?b=1&c=2 or ask ops@x.example\n```\nE <nil>\n```"
+    typed = "Export fails if a < b && b > c: https://x.example/a?b=1&c=2, ops@x.example\n```\nE <nil>\n```"
     await team.report(typed)
     assert typed in read_by(model.asked("judge")[0])
 
@@ -141,7 +141,7 @@ async def test_the_form_posts_a_report_and_triages_it(team, slack):
 
 async def test_from_a_dm_the_form_offers_only_the_persons_channels(team, slack):
     slack.add_channel("secret", members=[team.ben], private=True)
-    slack.add_channel("ops", members=[team.ada])
+    await team.ada.invite_bot(slack.add_channel("ops", members=[team.ada], bot=False))
     await team.ada.command(team.ada.dm, f"/triage {CLEAR}")
     assert team.ada.modal.options == ["#bugs", "#ops"]
     await team.ada.submit(channel="#bugs")
@@ -181,7 +181,7 @@ async def test_invited_it_says_two_lines_and_leaves_the_past_alone(team, slack, 
     ops = slack.add_channel("ops", members=[team.ada], bot=False)
     old = await team.ada.post(ops, CLEAR)
     await team.ada.invite_bot(ops)
-    hello = await slack.until(lambda: [m for m in ops.messages if m.from_bot and not m.subtype][0])
+    hello = await slack.until(lambda: next((m for m in ops.messages if m.from_bot and not m.subtype), None))
     await bot.restart()
     await team.report(OTHER, where=ops, by=team.ada)
     assert len(hello.content.splitlines()) == 2
