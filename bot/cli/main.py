@@ -6,8 +6,15 @@ import typer
 from typer.core import TyperGroup
 
 from agent.errors import GatepostError
+from bot.cli.demo import demo
+from bot.cli.doctor import doctor
+from bot.cli.evaluate import evaluate
+from bot.cli.export import export
+from bot.cli.init import init
+from bot.cli.learn import learn
 from bot.cli.run import run
 from bot.cli.triage import triage
+from bot.cli.upkeep import backup, restore, rotate_key
 
 
 class _Gatepost(TyperGroup):
@@ -36,8 +43,17 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
+app.command()(demo)
+app.command()(init)
+app.command()(doctor)
 app.command()(run)
 app.command()(triage)
+app.command("eval")(evaluate)
+app.command()(learn)
+app.command()(export)
+app.command()(backup)
+app.command()(restore)
+app.command()(rotate_key)
 
 
 @app.callback()

@@ -7,11 +7,9 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
-
-from pydantic_settings import PydanticBaseSettingsSource
 
 from bot.app import running
+from bot.config.settings import settings_from
 from bot.sandbox import scene
 from bot.sandbox.mail import MailSandbox
 from bot.sandbox.page import serving
@@ -41,16 +39,6 @@ class Demo:
     slack: LocalSlack
     mail: MailSandbox
     services: Services
-
-
-class _SealedSettings(Settings):
-    """Settings that read nothing from the environment."""
-
-    @classmethod
-    def settings_customise_sources(  # type: ignore[override]
-        cls, _settings: object, init_settings: PydanticBaseSettingsSource, **_others: object
-    ) -> tuple[PydanticBaseSettingsSource]:
-        return (init_settings,)
 
 
 @asynccontextmanager
@@ -88,8 +76,10 @@ def _mailbox(mail: MailSandbox, address: str) -> Json:
 
 
 def _settings(real: Settings, slack: LocalSlack, mail: MailSandbox, folder: Path) -> Settings:
-    values: dict[str, Any] = real.model_dump(include=CARRIED_OVER, by_alias=True)
-    for variable, value in (slack.env() | mail.env()).items():
-        name = variable.removeprefix("GATEPOST_")
-        values[variable if name == variable else name.lower()] = value
-    return _SealedSettings(**values, port=0, data_dir=folder / "data", policy_file=folder / "gatepost.toml")
+    staged = {
+        "GATEPOST_PORT": "0",
+        "GATEPOST_DATA_DIR": str(folder / "data"),
+        "GATEPOST_POLICY_FILE": str(folder / "gatepost.toml"),
+    }
+    carried_over = {name: getattr(real, name) for name in CARRIED_OVER}
+    return settings_from(slack.env() | mail.env() | staged).model_copy(update=carried_over)

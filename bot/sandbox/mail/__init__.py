@@ -1,4 +1,4 @@
-"""Real IMAP and SMTP servers on loopback, for the demo and the tests. Needs the `demo` extra."""
+"""Real IMAP and SMTP servers on loopback, for the demo and the tests."""
 
 from bot.sandbox.mail.sandbox import MailSandbox
 from bot.sandbox.mail.smtp import Faults, Received

@@ -1,0 +1,66 @@
+"""What must hold before the store is copied or rewritten."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+
+import sqlalchemy as sa
+
+from agent.errors import GatepostError
+from agent.store.database import Database, StorageError
+from agent.store.encryption import Cipher, WrongKeyError
+from agent.store.opening import DATABASE_FILE, database_url, sole_use, stored_key
+from agent.store.tables.shared import notes
+from schemas.settings import Settings
+
+# Each running replica holds a lock of this kind: see `Locks`.
+_REPLICA_LOCKS = sa.text(
+    "SELECT count(*) FROM pg_locks JOIN pg_database ON pg_database.oid = pg_locks.database "
+    "WHERE locktype = 'advisory' AND objsubid = 1 AND datname = current_database()"
+)
+
+
+def proven_key(settings: Settings) -> str:
+    """The key, once it has opened the data. Nothing is made or migrated."""
+    nothing = GatepostError(
+        "There is no data here. Run this where the bot runs, or set GATEPOST_DATA_DIR or GATEPOST_DATABASE_URL."
+    )
+    if settings.database_url is None and not (settings.data_dir / DATABASE_FILE).exists():
+        raise nothing
+    key = stored_key(settings)
+
+    def read_a_note(connection: sa.Connection) -> None:
+        if not sa.inspect(connection).has_table(notes.name):
+            raise nothing
+        connection.scalar(sa.select(notes.c.value).limit(1))
+
+    with closing(Database(database_url(settings), Cipher(key or ""))) as database:
+        database.transact(read_a_note, write=False)
+    if not key:
+        raise WrongKeyError
+    return key
+
+
+@contextmanager
+def bot_stopped(settings: Settings) -> Iterator[None]:
+    if settings.database_url and ask_postgres(settings, _REPLICA_LOCKS):
+        raise GatepostError("Gatepost is running on this database. Stop every replica first.")
+    with sole_use(settings):
+        yield
+
+
+def ask_postgres(settings: Settings, question: sa.TextClause) -> object:
+    with closing(Database(database_url(settings), Cipher(""))) as database:
+        return database.transact(lambda connection: connection.scalar(question), write=False)
+
+
+@contextmanager
+def disk_faults(what_failed: str, aftermath: str) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, sqlite3.Error, sa.exc.DBAPIError, StorageError) as error:
+        root = error.__cause__ if isinstance(error, StorageError) else error
+        cause = getattr(root, "strerror", None) or str(getattr(root, "orig", root)).partition("\n")[0]
+        raise StorageError(
+            f"{what_failed}: {cause}. {aftermath} Check that the storage has room and can be reached."
+        ) from error

@@ -1,0 +1,19 @@
+"""`gatepost demo`."""
+
+from typing import Annotated
+
+import typer
+
+
+def demo(
+    no_browser: Annotated[
+        bool, typer.Option("--no-browser", help="Print the page's address, and serve until Ctrl-C.")
+    ] = False,
+    port: Annotated[
+        int, typer.Option(min=0, max=65535, metavar="N", help="The page's port.", show_default=False)
+    ] = 0,
+) -> None:
+    """Try both jobs on a local Slack and mail server, with no account or key."""
+    from bot.cli.demo_run import run_demo
+
+    run_demo(no_browser=no_browser, port=port)
