@@ -43,6 +43,8 @@ class Embedder:
         with weights.open("rb") as file:
             self.identity = hashlib.file_digest(file, "sha256").digest()[:4]
         self.size = len(self.embed("size"))
+        # An English model reads both as the same run of unknown characters.
+        self.knows_chinese = bool(self.embed("退款") @ self.embed("缓慢") < 0.99)
 
     def embed(self, text: str) -> Floats:
         """One text a call: in a batch, a quantised model's answer depends on the other texts."""
@@ -51,6 +53,11 @@ class Embedder:
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
         tokens = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
         return unit(np.atleast_2d(tokens).mean(axis=0))
+
+
+def cosines(vectors: Floats, vector: Floats) -> Floats:
+    """Not `@`, which would wake BLAS's threads to spin beside the bot's."""
+    return np.asarray(np.einsum("ij,j->i", vectors, vector), np.float32)
 
 
 def unit(vector: Floats) -> Floats:

@@ -1,48 +1,91 @@
-"""Fits the shipped examples by kernel ridge regression, and writes the arrays to standard output."""
+"""Kernel ridge regression: a `Course` on standard input, a classifier's arrays on standard output.
 
-import io
-import json
+It gives each row's leave-one-out prediction for free, and those turn its scores into honest chances.
+"""
+
+import pickle
 import sys
-from pathlib import Path
+from collections import defaultdict
 
 import numpy as np
+from scipy.linalg.lapack import spotrf, strtri
 from scipy.sparse import csr_array
-from sklearn.linear_model import LogisticRegression
 
-from agent.triage.local.embedding import Embedder
+from agent.triage.local.classifier import Classifier, Course, closeness
+from agent.triage.local.embedding import Floats
 from agent.triage.local.grams import Vocabulary
-from agent.triage.local.heads import COLUMNS, WIDTH, targets
-from agent.triage.local.reading import read
-from agent.triage.local.shipped import EXAMPLES, Shipped, closeness
-from schemas.triage import Labels
+from agent.triage.local.heads import COLUMNS, UNSEEN, WIDTH, softmax
+
+_RIDGE = 1.0
 
 
-def fit(embedder: Embedder | None) -> Shipped:
-    rows = [json.loads(line) for file in sorted(EXAMPLES.glob("*.jsonl")) for line in file.open("rb")]
-    readings = [read(row["text"], embedder) for row in rows]
-    wanted = np.stack([targets(Labels(**row)) for row in rows])
-    vocabulary = Vocabulary.of([reading.grams for reading in readings])
-    columns, values = zip(*(vocabulary.weigh(reading.grams) for reading in readings), strict=True)
-    grams = csr_array((np.concatenate(values), np.concatenate(columns), np.cumsum([0, *map(len, values)])))
-    meanings = np.stack([reading.meaning for reading in readings])
-    kernel = (grams @ grams.T).toarray() * 0.5 + closeness(meanings @ meanings.T)
-    duals, bias = np.zeros((len(rows), WIDTH), np.float32), np.zeros(WIDTH, np.float32)
+def fit(course: Course) -> Classifier:
+    vocabulary, emphasis = Vocabulary.of(course.grams), np.array(course.emphasis, np.float32)
+    columns, values = zip(*(vocabulary.weigh(found, emphasis) for found in course.grams), strict=True)
+    layout = (np.concatenate(values), np.concatenate(columns), np.cumsum([0, *map(len, values)]))
+    grams = csr_array(layout, shape=(len(values), len(vocabulary.known)))
+    kernel = _products(grams) + closeness(course.meanings @ course.meanings.T)
+    duals = np.zeros_like(course.targets)
+    trust, bias = np.ones(WIDTH, np.float32), np.zeros(WIDTH, np.float32)
+    for labelled, heads in _heads_by_rows(course.targets).items():
+        rows = np.array(labelled)
+        root = _inverse_root(kernel[np.ix_(rows, rows)])
+        diagonal, fair = np.einsum("ij,ij->j", root, root), course.typical[rows]
+        for head in heads:
+            wanted = course.targets[rows, head]
+            dual = root.T @ (root @ wanted)
+            left_out = wanted - dual / diagonal[:, None]
+            scale, trust[head], bias[head] = _calibrate(
+                left_out[fair], course.priors[rows, head][fair], wanted[fair]
+            )
+            duals[rows, head] = dual * scale
+    weights = (grams.T @ duals).astype(np.float16)
+    return Classifier(
+        vocabulary.known, vocabulary.rarity, emphasis, weights, course.meanings, duals, trust, bias
+    )
+
+
+def _products(grams: csr_array) -> Floats:
+    """The few n-grams that many texts share are most of the work, and are quicker as a dense block."""
+    common = np.bincount(grams.indices, minlength=grams.shape[1]) > grams.shape[0] / 20
+    dense, sparse = grams[:, common].toarray(), grams[:, ~common]
+    products, transposed = dense @ dense.T, sparse.T.tocsr()
+    for start in range(0, len(products), 512):
+        products[start : start + 512] += (sparse[start : start + 512] @ transposed).toarray()
+    return np.asarray(products, np.float32)
+
+
+def _heads_by_rows(targets: Floats) -> dict[tuple[int, ...], list[slice]]:
+    """Heads that are labelled on the same rows share one factorisation."""
+    heads = defaultdict(list)
     for head in COLUMNS.values():
-        said = np.flatnonzero(wanted[:, head].any(axis=1))
-        inverse = np.linalg.inv(kernel[np.ix_(said, said)] + np.eye(len(said), dtype=np.float32))
-        dual = inverse @ wanted[said, head]
-        left_out = wanted[said, head] - dual / inverse.diagonal()[:, None]
-        row, choice = np.nonzero(wanted[said, head])
-        scale = LogisticRegression(C=3).fit(left_out[row], choice)
-        slope, shift = np.zeros((dual.shape[1],) * 2), np.full(dual.shape[1], -20.0)
-        slope[scale.classes_[-len(scale.coef_) :]] = scale.coef_
-        shift[scale.classes_] = 0
-        shift[scale.classes_[-len(scale.coef_) :]] = scale.intercept_
-        duals[said, head], bias[head] = dual @ slope.T, shift
-    return Shipped(vocabulary.known, vocabulary.rarity, grams.T @ duals * 0.5, meanings, duals, bias)
+        if rows := np.flatnonzero(targets[:, head].any(axis=1)).tolist():
+            heads[tuple(rows)].append(head)
+    return heads
+
+
+def _inverse_root(kernel: Floats) -> Floats:
+    kernel[np.diag_indices_from(kernel)] += _RIDGE
+    lower, _ = spotrf(kernel.T, lower=True, overwrite_a=True)
+    return np.asarray(strtri(lower, lower=True, overwrite_c=True)[0], np.float32)
+
+
+def _calibrate(scores: Floats, priors: Floats, wanted: Floats) -> tuple[float, float, Floats]:
+    """The weights of the scores and of the priors, and a bias for each choice, by Newton's method."""
+    rows, choices = wanted.shape
+    biases = np.broadcast_to(np.eye(choices), (rows, choices, choices))
+    features = np.concatenate([scores[..., None], priors[..., None], biases], axis=2)
+    usual = np.array([3, 0.5, *[0] * choices])
+    absent = np.where(wanted.any(axis=0), 0, UNSEEN)
+    weights = np.zeros_like(usual)
+    for _ in range(25):
+        chances = softmax(features @ weights + absent)
+        centred = features - np.einsum("rc,rcf->rf", chances, features)[:, None]
+        slope = np.einsum("rc,rcf->f", chances - wanted, features) + weights - usual
+        curve = np.einsum("rcf,rcg->fg", centred * chances[..., None], centred) + np.eye(len(usual))
+        weights -= np.linalg.solve(curve, slope).clip(-1, 1)
+    return max(0, weights[0]), max(0, weights[1]), (weights[2:] + absent).astype(np.float32)
 
 
 if __name__ == "__main__":
-    archive = io.BytesIO()
-    np.savez(archive, **vars(fit(Embedder(Path(sys.argv[1])) if sys.argv[1:] else None)))
-    sys.stdout.buffer.write(archive.getvalue())
+    pickle.dump(vars(fit(pickle.load(sys.stdin.buffer))), sys.stdout.buffer)

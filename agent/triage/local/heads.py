@@ -1,15 +1,16 @@
 """The labels that are learnt, laid side by side as the columns of one score vector."""
 
+from collections.abc import Mapping
 from itertools import accumulate
 from typing import get_args
 
 import numpy as np
 
 from agent.triage.local.embedding import Floats
-from schemas.triage import Category, Effort, Kind, Labels, Priority, ProblemType, Severity, Topic
+from schemas.triage import Category, Effort, Kind, Priority, ProblemType, Severity, Topic
 
 CHOICES: dict[str, tuple[object, ...]] = {
-    "kind": get_args(Kind),
+    "kind": (*get_args(Kind), "detail"),  # A detail only adds to the message before it.
     "problem_type": get_args(ProblemType),
     "severity": get_args(Severity),
     "actionable": (False, True),
@@ -22,13 +23,15 @@ CHOICES: dict[str, tuple[object, ...]] = {
 _ENDS = list(accumulate(map(len, CHOICES.values())))
 COLUMNS = {name: slice(end - len(CHOICES[name]), end) for name, end in zip(CHOICES, _ENDS, strict=True)}
 WIDTH = _ENDS[-1]
+UNSEEN = -50
+"""The bias of a choice that no fitted row has."""
 
 
-def targets(labels: Labels) -> Floats:
+def targets(labels: Mapping[str, object]) -> Floats:
     """Each head's columns sum to one, or to zero where the labels do not say."""
     row = np.zeros(WIDTH, np.float32)
     for name, choices in CHOICES.items():
-        given = getattr(labels, name)
+        given = labels.get(name)
         marks = [choice in given if isinstance(given, list) else choice == given for choice in choices]
         row[COLUMNS[name]] = np.array(marks) / max(1, sum(marks))
     return row

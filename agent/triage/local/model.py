@@ -5,23 +5,32 @@ from functools import lru_cache
 from typing import Any, Self
 
 from agent.triage.local.embedding import Embedder, load_embedder
-from agent.triage.local.fingerprint import NO_EMBEDDING
-from agent.triage.local.heads import CHOICES, COLUMNS, softmax
+from agent.triage.local.fingerprint import NO_EMBEDDING, Fingerprints
+from agent.triage.local.likeness import Gist
+from agent.triage.local.opinion import Opinion, form_opinion
+from agent.triage.local.prose import MACHINE_LINE
 from agent.triage.local.reading import Reading, read
 from agent.triage.local.shipped import Shipped, load_shipped
 from agent.triage.local.similar import ReportIndex
+from agent.triage.local.teaching import Teaching
 from schemas.policy import Policy
 from schemas.settings import Settings
 from schemas.triage import Kind, Lesson
 
+_PRECEDENT = 0.3
+_MOST_PRECEDENTS = 3
+
 
 class LocalModel:
+    """Safe to use from several threads, also while one of them teaches it."""
+
     def __init__(self, embedder: Embedder | None, shipped: Shipped) -> None:
         self.embedding = embedder.identity if embedder else NO_EMBEDDING
-        self._shipped = shipped
+        self.embedding_size = embedder.size if embedder else 0
+        self.lexicon, self.tagger, self._classifier = shipped.lexicon, shipped.tagger, shipped.classifier
+        self._teaching = Teaching(self, embedder, shipped.classifier)
         self._read = lru_cache(256)(lambda text: read(text, embedder))
-        self._lessons: dict[str, Lesson] = {}
-        self._index = ReportIndex(self)
+        self._opinion = lru_cache(256)(self._form_opinion)
 
     @classmethod
     def load(cls, settings: Settings, policy: Policy) -> Self:
@@ -32,29 +41,65 @@ class LocalModel:
     def read(self, text: str) -> Reading:
         return self._read(text)
 
+    def opinion(self, reading: Reading) -> Opinion:
+        return self._opinion(reading)
+
     def chances(self, reading: Reading, field: str) -> dict[Any, float]:
-        for lesson in self.nearest_lessons(reading, lambda scope: True):
-            if (taught := getattr(lesson.labels, field)) in CHOICES[field]:
-                return {choice: float(choice == taught) for choice in CHOICES[field]}
-        chances = softmax(self._shipped.scores(reading)[COLUMNS[field]])
-        return dict(zip(CHOICES[field], chances.tolist(), strict=True))
+        return self.opinion(reading).chances[field]
 
     def screen(self, reading: Reading) -> Kind:
-        kind = self.chances(reading, "kind")
-        return "urgent" if kind["urgent"] > 0.4 else "chatter" if kind["chatter"] > 0.7 else "report"
+        return self.opinion(reading).kind
 
     def continues(self, earlier: Reading, later: Reading) -> bool:
-        vague = any(self.chances(reading, "actionable")[True] < 0.5 for reading in (earlier, later))
-        return vague and self.chances(later, "kind")["chatter"] < 0.9
+        """Whether a person's next message adds to their last one."""
+        if MACHINE_LINE.match(later.text):
+            return True
+        opinion = self.opinion(later)
+        if opinion.ranked("kind")[0] == "detail":
+            return True
+        if opinion.kind == "chatter":
+            return False
+        before, after = self.gist(earlier), self.gist(later)
+        # "Something is broken" and "it is the export" need each other; two whole reports do not.
+        if any(
+            not gist.things and self._is_vague(each) for each, gist in ((earlier, before), (later, after))
+        ):
+            return True
+        index = ReportIndex(self)
+        index.add("", earlier.fingerprint, "")
+        match = next(iter(index.match(later, lambda _: True)), None)
+        if match is None or match.differs:
+            return False
+        return match.duplicate or (bool(before.things & after.things) and self._is_vague(earlier))
 
     def teach(self, lessons: Sequence[Lesson], forget: Collection[str] = ()) -> None:
-        for id in forget:
-            self._index.remove(id)
-            self._lessons.pop(id, None)
-        for lesson in lessons:
-            self._lessons[lesson.id] = lesson
-            self._index.add(lesson.id, self.read(lesson.text).fingerprint, lesson.scope)
+        """A lesson replaces the one with its id."""
+        try:
+            self._teaching.teach(lessons, forget)
+        finally:
+            self._opinion = lru_cache(256)(self._form_opinion)
 
     def nearest_lessons(self, reading: Reading, visible: Callable[[str], bool]) -> list[Lesson]:
-        near = [match.id for match in self._index.match(reading, visible) if match.score > 0.6]
-        return [lesson for id in near[:3] if (lesson := self._lessons.get(id))]
+        near = self._teaching.nearest(reading, visible)
+        near.sort(key=lambda pair: (not (pair[0].related and pair[1].correction), -pair[0].score))
+        return [lesson for match, lesson in near if match.score >= _PRECEDENT][:_MOST_PRECEDENTS]
+
+    def taught_system(self, reading: Reading, lessons: Sequence[Lesson]) -> str | None:
+        """The system that the team gave a report on the same thing. It is text, so only `lessons` may tell it."""
+        naming = {lesson.id for lesson in lessons if lesson.labels.affected_system}
+        scopes = {lesson.scope for lesson in lessons}
+        for match, lesson in self._teaching.nearest(reading, scopes.__contains__) if naming else []:
+            if lesson.id in naming and match.related and not match.differs:
+                return lesson.labels.affected_system
+        return None
+
+    def gist(self, reading: Reading) -> Gist:
+        unpacked = Fingerprints.unpack([reading.fingerprint], self.embedding, self.embedding_size)
+        return Gist.of(unpacked.keys, unpacked.marks, self.lexicon)
+
+    def _is_vague(self, reading: Reading) -> bool:
+        return self.opinion(reading).chances["actionable"][True] < 0.5
+
+    def _form_opinion(self, reading: Reading) -> Opinion:
+        near = self._teaching.nearest(reading, lambda _: True)
+        return form_opinion(reading, self._classifier, self._teaching.history, near)

@@ -3,15 +3,19 @@
 import re
 import unicodedata
 
-HAN = "\u3400-\u9fff"
-
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<details>.*?(?:</details>|\Z)", re.DOTALL)
-_IMAGE = re.compile(r"!\[[^\]\n]{0,200}\]\([^)\s]*\)|<img [^>]{0,400}>")
+_IMAGE = re.compile(r"!\[[^\]\n]{0,200}\]\([^)\s]{0,400}\)|<img [^>]{0,400}>")
+_HOST = re.compile(r"https?://[\w.:-]*")
 _LINK = re.compile(r"https?://[!-~]+")
 _TAG = re.compile(r"</?(?:b|i|p|br|em|strong|summary|code|pre)\s?/?>|\*\*|^#+ ", re.MULTILINE)
 _CHECKBOX = re.compile(r"^[ \t]*[-*] \[[ xX]\].*$", re.MULTILINE)
-_CODE = re.compile(
+CODE = re.compile(
     r"(?:```|\{code[^}\n]{0,40}\}|\{noformat\})(.*?)(?:```|\{code\}|\{noformat\}|\Z)", re.DOTALL
+)
+MACHINE_LINE = re.compile(
+    r"\s*(?:```|\{code|\{noformat|Traceback \(|Caused by:|panic:|goroutine \d|npm ERR!|File \".{1,300}\", line \d"
+    r"|at \S{1,300}(?: ?\(|:\d)|\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:|\[?(?:ERROR|WARN|FATAL)\b|\{\s*\""
+    r"|(?:Uncaught )?[\w.$]{1,200}(?:Error|Exception)(?::|$))"
 )
 
 
@@ -21,8 +25,17 @@ def without_markup(text: str) -> str:
     return "\n".join(filter(None, map(str.strip, text.splitlines())))
 
 
+def plain(text: str) -> str:
+    """Without markup, and with only the path of each link."""
+    return _HOST.sub(" ", _normal(text))
+
+
 def prose(text: str) -> str:
     """What the classifiers read. A block of code is cut to its opening, so that it drowns nothing."""
-    text = unicodedata.normalize("NFKC", text.encode(errors="replace").decode())
-    plain = _LINK.sub("URL", without_markup(text) or text)
-    return _CODE.sub(lambda block: f"``` {' '.join(block[1].split())[:120]} ```", plain)
+    return CODE.sub(
+        lambda block: f"``` {' '.join(block[1].split())[:120]} ```", _LINK.sub("URL", _normal(text))
+    )
+
+
+def _normal(text: str) -> str:
+    return unicodedata.normalize("NFKC", without_markup(text) or text)

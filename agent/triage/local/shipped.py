@@ -1,66 +1,87 @@
-"""The classifier that is learnt from the shipped examples: fitted on first use, then cached."""
+"""What is learnt from the shipped examples: fitted on first use, then cached."""
 
 import hashlib
 import io
-import subprocess
-import sys
-from contextlib import suppress
-from dataclasses import dataclass
+import json
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import structlog
 
-from agent.errors import GatepostError
 from agent.triage.local.cache import write_atomically
-from agent.triage.local.embedding import Embedder, Floats
-from agent.triage.local.grams import Hashes, Vocabulary
-from agent.triage.local.reading import Reading
+from agent.triage.local.classifier import Classifier, Course
+from agent.triage.local.embedding import Embedder
+from agent.triage.local.glossary import GLOSSARY
+from agent.triage.local.heads import targets
+from agent.triage.local.lexicon import Lexicon
+from agent.triage.local.reading import read_all
+from agent.triage.local.tagger import Tagger
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parent / "examples"
+_EMPHASIS = (1.0, 1.0, 0.5, 0.3)
+_LONGEST_WAIT_SECONDS = 180
 
 log = structlog.get_logger()
 
 
 @dataclass(frozen=True)
 class Shipped:
-    known: Hashes
-    rarity: Floats
-    gram_weights: Floats
-    meanings: Floats
-    meaning_weights: Floats
-    bias: Floats
-
-    def scores(self, reading: Reading) -> Floats:
-        columns, values = Vocabulary(self.known, self.rarity).weigh(reading.grams)
-        near = closeness(self.meanings @ reading.meaning)
-        return values @ self.gram_weights[columns] + near @ self.meaning_weights + self.bias
-
-
-def closeness(cosines: Floats) -> Floats:
-    return 4 * np.exp(cosines - 1)
+    classifier: Classifier
+    tagger: Tagger
+    lexicon: Lexicon
 
 
 @cache
 def load_shipped(embedder: Embedder | None, cache_dir: Path) -> Shipped:
     key = hashlib.sha256(embedder.identity if embedder else b"")
-    for source in sorted([*EXAMPLES.glob("*.jsonl"), *HERE.glob("*.py")]):
+    for source in (*_example_files(), GLOSSARY, *sorted(HERE.glob("*.py"))):
         key.update(source.read_bytes())
     path = cache_dir / f"{key.hexdigest()[:24]}.npz"
-    with suppress(Exception):  # Absent or damaged.
-        return _parse(path.read_bytes())
+    return _open(path) or _fit_once(embedder, path)
+
+
+def _example_files() -> list[Path]:
+    return sorted(EXAMPLES.glob("*.jsonl"))
+
+
+def _fit_once(embedder: Embedder | None, path: Path) -> Shipped:
+    """Processes that start together wait for one of them. Without the lock each fits its own, as safely."""
+    from filelock import FileLock
+
     log.info("fitting the built-in model; this happens once")
-    # A process of its own gives back the memory that fitting takes.
-    command = [sys.executable, "-m", "agent.triage.local.fitting", *([embedder.folder] if embedder else [])]
-    child = subprocess.run(command, capture_output=True, cwd=HERE.parents[2], check=False)
-    if child.returncode:
-        raise GatepostError(f"The built-in model could not be fitted: {child.stderr.decode()[-300:]}")
-    write_atomically(path, child.stdout)
-    return _parse(child.stdout)
+    with ExitStack() as stack:
+        with suppress(OSError):
+            path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+            stack.enter_context(FileLock(path.with_suffix(".lock"), timeout=_LONGEST_WAIT_SECONDS))
+        if shipped := _open(path):
+            return shipped
+        shipped, archive = _fit(embedder), io.BytesIO()
+        np.savez(archive, **vars(shipped.classifier), **vars(shipped.tagger), **vars(shipped.lexicon))
+        write_atomically(path, archive.getvalue())
+        return shipped
 
 
-def _parse(content: bytes) -> Shipped:
-    with np.load(io.BytesIO(content), allow_pickle=False) as arrays:
-        return Shipped(**arrays)
+def _fit(embedder: Embedder | None) -> Shipped:
+    rows = [json.loads(line) for file in _example_files() for line in file.read_bytes().splitlines()]
+    readings = read_all([row["text"] for row in rows], embedder)
+    wanted = np.stack([targets(row) for row in rows])
+    grams, meanings = [each.grams for each in readings], np.stack([each.meaning for each in readings])
+    course = Course(grams, meanings, wanted, _EMPHASIS, np.zeros_like(wanted), np.ones(len(rows), bool))
+    named = [(row["text"], row["affected_system"]) for row in rows if "affected_system" in row]
+    with ThreadPoolExecutor(1) as pool:
+        classifier = pool.submit(course.fit)
+        tagger, lexicon = Tagger.fit(named), Lexicon.fit(named)
+        return Shipped(classifier.result(), tagger, lexicon)
+
+
+def _open(path: Path) -> Shipped | None:
+    # Absent or damaged: zipfile and NumPy raise many classes between them.
+    with suppress(Exception), path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
+        parts = (Classifier, Tagger, Lexicon)
+        return Shipped(*(part(*(arrays[each.name] for each in fields(part))) for part in parts))  # type: ignore[arg-type]
+    return None

@@ -1,71 +1,169 @@
-"""Finds earlier reports by their words and their meaning."""
+"""Finds earlier reports by their words and their meaning: a rough pass over all, then a close look at a few."""
 
 import threading
-from collections.abc import Callable
-from dataclasses import dataclass
+from array import array
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
-from agent.triage.local.fingerprint import Fingerprint
+from agent.triage.local.embedding import Floats, cosines
+from agent.triage.local.fingerprint import COUNT, IN_HEADLINE, Fingerprints
+from agent.triage.local.grams import Hashes, positions
+from agent.triage.local.likeness import FILLER, Gist, Match, compare
+from agent.triage.local.postings import BLOCK, SLOTS, Block
 from agent.triage.local.reading import Reading
 
 if TYPE_CHECKING:
     from agent.triage.local.model import LocalModel
 
+_SHORTLIST = 48
+_RAREST_TERMS = 32
+_MEANING_SHARE = 0.5
+_PRIOR_REPORTS = 200
+"""Until an index has some hundreds of reports, the shipped examples tell it which words are common."""
+_FOUND = 0.3
+_REMOVED = 0
+_FILLER = np.array(sorted(FILLER), np.uint32)
 
-@dataclass(frozen=True)
-class Match:
-    id: str
-    score: float
-    related: bool
-    duplicate: bool
-    same_outage: bool
-
-
-def likeness(one: Fingerprint, other: Fingerprint) -> float:
-    if one.digest == other.digest:
-        return 1.0
-    words = len(np.intersect1d(one.terms, other.terms)) / max(1, len(one.terms) * len(other.terms)) ** 0.5
-    if one.meaning is None or other.meaning is None:
-        return float(words)
-    share = min(one.trust, other.trust) / 2
-    return float(words * (1 - share) + share * max(0, one.meaning @ other.meaning))
+Rows = NDArray[np.intp]
 
 
 class ReportIndex:
+    """Safe to use from several threads. A report that is added again keeps its place in the order of arrival."""
+
     def __init__(self, model: "LocalModel") -> None:
         self._model = model
         self._lock = threading.Lock()
-        self._reports: dict[str, tuple[Fingerprint, str]] = {}
+        self._rows: dict[str, int] = {}
+        self._scope_numbers: dict[str, int] = {}
+        self._ids: list[str] = []
+        self._packed: list[bytes] = []
+        self._scopes, self._arrivals = array("i"), array("i")
+        self._blocks: list[Block] = []
+        self._blocked = self._counted = 0
+        self._reports_with = np.zeros(SLOTS, np.int32)
 
     def add(self, id: str, fingerprint: bytes, scope: str) -> None:
         with self._lock:
-            self._reports[id] = (Fingerprint.unpack(fingerprint, self._model.embedding), scope)
+            former = self._drop(id)
+            self._rows[id] = row = len(self._ids)
+            self._ids.append(id)
+            self._packed.append(fingerprint)
+            self._scopes.append(self._scope_numbers.setdefault(scope, len(self._scope_numbers) + 1))
+            self._arrivals.append(row if former is None else self._arrivals[former])
+            if len(self._ids) % BLOCK == 0:
+                self._arrange()
 
     def remove(self, id: str) -> None:
         with self._lock:
-            self._reports.pop(id, None)
+            self._drop(id)
 
     def match(
-        self, reading: Reading, visible: Callable[[str], bool], before: str | None = None
+        self, reading: Reading, visible: Callable[[str], bool], before: str | None = None, limit: int = 5
     ) -> list[Match]:
-        ranked = self._ranked(reading, visible, before)[:5]
-        return [Match(id, score, score > 0.45, score > 0.85, score > 0.45) for score, id in ranked if score]
+        """The nearest visible reports, best first; of equals, the newest."""
+        if not self._rows:
+            return []
+        asked = self._unpack([reading.fingerprint])
+        with self._lock:
+            ids, found = self._shortlist(asked, visible, before)
+            mine, theirs = self._weights(asked), self._weights(found)
+        lengths = np.sqrt(np.bincount(found.owners, theirs**2, len(ids)) * (mine**2).sum())
+        words = _shared(asked, mine, found, theirs) / lengths.clip(min=1e-9)
+        scores = _with_meaning(words, reading, asked, found).clip(0, 0.99)
+        scores[[digest == asked.digests[0] for digest in found.digests]] = 1
+        gist = self._gist(asked, 0)
+        best = [n for n in np.argsort(-scores, kind="stable")[:limit] if scores[n] > 0.05]
+        return [compare(ids[n], round(float(scores[n]), 3), gist, self._gist(found, n)) for n in best]
 
     def search(self, query: str, visible: Callable[[str], bool], limit: int = 10) -> list[str]:
-        return [id for score, id in self._ranked(self._model.read(query), visible)[:limit] if score > 0.22]
-
-    def _ranked(
-        self, reading: Reading, visible: Callable[[str], bool], before: str | None = None
-    ) -> list[tuple[float, str]]:
-        asked = Fingerprint.unpack(reading.fingerprint, self._model.embedding)
+        """A report is found by having the query's words, however much else it says."""
+        reading = self._model.read(query)
+        asked = self._unpack([reading.fingerprint])
         with self._lock:
-            reports = list(self._reports.items())
-        found = []
-        for id, (fingerprint, scope) in reports:
-            if id == before:
-                break
-            if visible(scope):
-                found.append((likeness(asked, fingerprint), id))
-        return sorted(found, key=lambda pair: -pair[0])
+            ids, found = self._shortlist(asked, visible, None, max(limit, _SHORTLIST))
+            wanted = self._weights(asked) ** 2
+        prominence = np.where(found.marks & IN_HEADLINE, 1, 0.8).astype(np.float32)
+        words = _shared(asked, wanted, found, prominence) / max(1e-9, wanted.sum())
+        scores = _with_meaning(words, reading, asked, found)
+        enough = (scores >= _FOUND * 0.7) | (words >= _FOUND)
+        return [ids[n] for n in np.argsort(-scores, kind="stable") if enough[n]][:limit]
+
+    def _unpack(self, packed: Sequence[bytes]) -> Fingerprints:
+        return Fingerprints.unpack(packed, self._model.embedding, self._model.embedding_size)
+
+    def _gist(self, reports: Fingerprints, n: int) -> Gist:
+        own = reports.owners == n
+        return Gist.of(reports.keys[own], reports.marks[own], self._model.lexicon)
+
+    def _drop(self, id: str) -> int | None:
+        if (row := self._rows.pop(id, None)) is not None:
+            if row < self._counted:
+                np.subtract.at(self._reports_with, self._unpack([self._packed[row]]).keys % SLOTS, 1)
+            self._packed[row], self._scopes[row] = b"", _REMOVED
+        return row
+
+    def _count(self) -> None:
+        if fresh := self._packed[self._counted :]:
+            np.add.at(self._reports_with, self._unpack(fresh).keys % SLOTS, np.int32(1))
+            self._counted = len(self._packed)
+
+    def _arrange(self) -> None:
+        """Builds the last block anew, with the reports that came since."""
+        self._count()
+        full = self._blocked // BLOCK
+        self._blocks[full:] = [Block.of(self._unpack(self._packed[full * BLOCK :]))]
+        self._blocked = len(self._packed)
+
+    def _rarity(self, keys: Hashes) -> Floats:
+        having = self._reports_with[keys % SLOTS] + _PRIOR_REPORTS * self._model.lexicon.share(keys)
+        rarity = np.log((len(self._rows) + _PRIOR_REPORTS + 2) / (having + 1)).clip(min=0.1)
+        return np.asarray(rarity * np.where(positions(_FILLER, keys)[1], 0.3, 1), np.float32)
+
+    def _weights(self, reports: Fingerprints) -> Floats:
+        stress = 1 + 0.5 * ((reports.marks & COUNT) - 1.0) + 0.7 * (reports.marks & IN_HEADLINE > 0)
+        return np.asarray(self._rarity(reports.keys) * stress, np.float32)
+
+    def _shortlist(
+        self, asked: Fingerprints, visible: Callable[[str], bool], before: str | None, most: int = _SHORTLIST
+    ) -> tuple[list[str], Fingerprints]:
+        """Newest first."""
+        self._count()
+        if len(self._ids) - self._blocked > _SHORTLIST:
+            self._arrange()
+        allowed = np.array([False, *map(visible, self._scope_numbers)], bool).take(np.array(self._scopes))
+        arrivals = np.array(self._arrivals)
+        if before in self._rows:
+            allowed &= arrivals < arrivals[self._rows[before]]
+        chosen = [self._blocked + np.flatnonzero(allowed[self._blocked :])]
+        if self._blocks:
+            weights = self._weights(asked) * self._rarity(asked.keys)
+            rarest, signs = np.argsort(-weights)[:_RAREST_TERMS], asked.signs()
+            keys, weights = asked.keys[rarest], weights[rarest]
+            words = np.concatenate([block.by_words(keys, weights) for block in self._blocks])
+            meaning = np.concatenate([block.by_meaning(signs) for block in self._blocks])
+            chosen += [_best(rough * allowed[: self._blocked], most) for rough in (words, meaning)]
+        rows = sorted(set(np.concatenate(chosen).tolist()), key=lambda row: -self._arrivals[row])
+        return [self._ids[row] for row in rows], self._unpack([self._packed[row] for row in rows])
+
+
+def _best(scores: Floats, most: int) -> Rows:
+    """Of equal scores the last are taken: a repeating alert must find its newest copy."""
+    rows = np.flatnonzero(scores > 0)
+    if len(rows) > most:
+        rows = rows[scores[rows] >= np.partition(scores[rows], -most)[-most]]
+    return rows[np.argsort(scores[rows], kind="stable")[-most:]]
+
+
+def _shared(asked: Fingerprints, mine: Floats, found: Fingerprints, theirs: Floats) -> Floats:
+    if not len(mine):
+        return np.zeros(len(found.trust), np.float32)
+    places, there = positions(asked.keys, found.keys)
+    return np.bincount(found.owners, theirs * mine[places] * there, len(found.trust)).astype(np.float32)
+
+
+def _with_meaning(words: Floats, reading: Reading, asked: Fingerprints, found: Fingerprints) -> Floats:
+    share = _MEANING_SHARE * np.minimum(asked.trust, found.trust)
+    return words * (1 - share) + share * cosines(found.meanings(), reading.meaning).clip(min=0)

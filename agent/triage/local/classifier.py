@@ -1,0 +1,70 @@
+"""One classifier for all the labels: linear in n-grams, and a kernel over embeddings."""
+
+import os
+import pickle
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from agent.errors import GatepostError
+from agent.triage.local.embedding import Floats, cosines
+from agent.triage.local.grams import Hashes, Vocabulary
+from agent.triage.local.reading import Reading
+
+
+@dataclass(frozen=True)
+class Classifier:
+    known: Hashes
+    rarity: Floats
+    emphasis: Floats
+    gram_weights: NDArray[np.float16]
+    meanings: Floats
+    meaning_weights: Floats
+    prior_weights: Floats
+    bias: Floats
+
+    def scores(self, reading: Reading, prior: Floats | float = 0) -> Floats:
+        """Log-odds, in the columns that `heads` lays out."""
+        columns, values = Vocabulary(self.known, self.rarity).weigh(reading.grams, self.emphasis)
+        by_words = np.einsum("i,ij->j", values, self.gram_weights[columns].astype(np.float32))
+        near = closeness(cosines(self.meanings, reading.meaning))
+        by_meaning = np.einsum("i,ij->j", near, self.meaning_weights)
+        return np.asarray(by_words + by_meaning + prior * self.prior_weights + self.bias, np.float32)
+
+
+def closeness(cosine: Floats) -> Floats:
+    return 2 * np.exp(cosine - 1)
+
+
+@dataclass(frozen=True)
+class Course:
+    """What a classifier is fitted to: one row for each text."""
+
+    grams: list[Hashes]
+    meanings: Floats
+    targets: Floats
+    emphasis: tuple[float, ...]
+    """The weight of each group of n-grams."""
+    priors: Floats
+    """Another classifier's scores, which count for as much as they prove to be worth."""
+    typical: NDArray[np.bool_]
+    """Rows that are a fair sample, and so can tell how sure to be. Corrections are not: all were mistakes."""
+
+    def fit(self) -> Classifier:
+        """In a process of its own, which gives back its memory and holds up no other thread."""
+        child = subprocess.run(
+            [sys.executable, "-m", "agent.triage.local.fitting"],
+            input=pickle.dumps(self),
+            capture_output=True,
+            cwd=Path(__file__).parents[3],
+            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
+            check=False,
+        )
+        if child.returncode:
+            cause = child.stderr.decode(errors="replace").strip()[-300:] or f"exit code {child.returncode}"
+            raise GatepostError(f"The built-in model could not be fitted: {cause}")
+        return Classifier(**pickle.loads(child.stdout))
