@@ -27,7 +27,7 @@ def describe_invite(calendar: str) -> str:
 
 def _properties(calendar: str) -> Iterator[tuple[str, str, str]]:
     # Line by line: `Calendar` would put a stranger's time zone rules in a cache that all mailboxes share.
-    for line in Contentlines.from_ical(calendar)[:_MAX_LINES]:
+    for line in Contentlines.from_ical(calendar)[:_MAX_LINES]:  # type: ignore[no-untyped-call]
         with suppress(ValueError):
             name, options, value = Contentline(line).parts()
             yield name.upper(), value.strip(), options.get("TZID", "")

@@ -65,8 +65,16 @@ class Part(Message):
         return readable and not self.filename and self.get_content_disposition() != "attachment"
 
     @property
+    def is_inline_text(self) -> bool:
+        return self.get_content_type() == "text/plain" and self.get_content_disposition() == "inline"
+
+    @property
     def has_text(self) -> bool:
-        return self.is_body or self.get_content_type() in ("message/rfc822", "text/calendar")
+        return (
+            self.is_body
+            or self.is_inline_text
+            or self.get_content_type() in ("message/rfc822", "text/calendar")
+        )
 
     def parameter(self, name: str, header: str = "content-type") -> str:
         try:
@@ -93,7 +101,9 @@ def parse(raw: bytes, *, headers_only: bool = False) -> Part:
 
 
 def body_text(message: Part) -> str:
-    return visible_text(_text(message, 0)).strip("\n").rstrip()
+    # Some programs give the body itself a file name.
+    text = _text(message, 0) or _joined([part.text for part in message.leaves() if part.is_inline_text])
+    return visible_text(text).strip("\n").rstrip()
 
 
 def _text(part: Part, depth: int) -> str:

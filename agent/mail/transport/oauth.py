@@ -66,7 +66,7 @@ class OAuthClient:
         return url, verifier
 
     def declined(self, error: str) -> MailError:
-        """Why the browser came back without a code. Anyone can write `error`, so only known ones are shown."""
+        """Why the browser came back without a code. Anyone can write `error`, so it is not repeated."""
         if error in _ADMIN_MUST_FIX:
             return self._misconfigured(error)
         if error in ("access_denied", "consent_required", "admin_policy_enforced"):

@@ -11,7 +11,7 @@ from agent.mail.transport.structure import outline
 from schemas.mail import MAX_ATTACHMENT_BYTES, Attachment, Mail, MailRef
 
 MAX_BODY_CHARS = 100_000
-# Above this, only the parts with text are fetched.
+# Above this, only the parts that are wanted are fetched.
 _WHOLE_MAIL_BYTES = 256 * 1024
 _MAX_TEXT_PARTS = 12
 _MAX_LISTED_ATTACHMENTS = 200
@@ -37,9 +37,10 @@ def attachments(imap: Connection, ref: MailRef) -> list[Attachment]:
     imap.select_for(ref)
     too_large = MailTooLarge(f"That mail's attachments are over {MAX_ATTACHMENT_BYTES // 2**20} MB.")
     # Base64 makes a file about 1.37 times its size.
-    if listing.entry(imap, ref.uid).summary.size > MAX_ATTACHMENT_BYTES * 1.5:
+    size = listing.entry(imap, ref.uid).summary.size
+    if size > MAX_ATTACHMENT_BYTES * 1.5:
         raise too_large
-    found = mime.attachments(_whole(imap, ref.uid))
+    found = mime.attachments((_whole if size <= _WHOLE_MAIL_BYTES else _attached_parts)(imap, ref.uid))
     if sum(len(attachment.content) for attachment in found) > MAX_ATTACHMENT_BYTES:
         raise too_large
     return found
@@ -56,8 +57,21 @@ def _whole(imap: Connection, uid: int) -> mime.Part:
     return mime.parse(listing.section(_fetch(imap, uid, ["BODY.PEEK[]"])))
 
 
+def _outline(imap: Connection, uid: int) -> tuple[mime.Part, dict[str, mime.Part]]:
+    return outline(_fetch(imap, uid, ["BODYSTRUCTURE"])[b"BODYSTRUCTURE"])
+
+
+def _attached_parts(imap: Connection, uid: int) -> mime.Part:
+    message, leaves = _outline(imap, uid)
+    wanted = {number: part for number, part in leaves.items() if not part.is_body}
+    answer = _fetch(imap, uid, [f"BODY.PEEK[{number}]" for number in wanted]) if wanted else {}
+    for number, part in wanted.items():
+        part.set_payload(listing.section(answer, f"BODY[{number}]".encode()))
+    return message
+
+
 def _text_parts(imap: Connection, uid: int) -> mime.Part:
-    message, leaves = outline(_fetch(imap, uid, ["BODYSTRUCTURE"])[b"BODYSTRUCTURE"])
+    message, leaves = _outline(imap, uid)
     wanted = [number for number, part in leaves.items() if part.has_text][:_MAX_TEXT_PARTS]
     if wanted:
         answer = _fetch(imap, uid, [f"BODY.PEEK[{number}]<0.{mime.MAX_TEXT_BYTES}>" for number in wanted])

@@ -80,7 +80,8 @@ async def test_real_mail_reads_the_same_when_it_is_too_large_to_fetch_whole(box,
     deliver(*(padding + re.sub(rb"\AFrom .*\n", b"", source) for source in sources), folder="Large")
     large = sorted(await box.newest(100, folder="Large"), key=lambda mail: mail.ref.uid)
     found = {}
-    for (row, _), mail in zip(loaded, large, strict=True):
+    for (row, small), mail in zip(loaded, large, strict=True):
+        assert await box.attachments(mail.ref) == await box.attachments(small.ref), row["file"]
         found[row["file"]] = list(differences(await box.read(mail.ref), row["expected"]))
     assert {file: wrong for file, wrong in found.items() if wrong} == {}
 

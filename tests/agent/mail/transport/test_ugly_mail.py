@@ -52,6 +52,7 @@ def test_a_name_is_never_split_or_taken_for_the_address(header, contacts):
     [
         ("text/plain charset=utf-8", "Hello", "Hello"),
         ("text/plain\nContent-Transfer-Encoding: Quoted-Printable;", "caf=C3=A9", "café"),
+        ("text/plain\nContent-Disposition: inline; filename=msg.txt", "Hello", "Hello"),
         ("text/html", "<html><body>One</body></html><p>Two", "One\n\nTwo"),
         ("text/plain; format=flowed", "One \r\ntwo\r\n-- \r\nJane", "One two\n-- \nJane"),
         (
