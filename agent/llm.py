@@ -57,6 +57,8 @@ class ChatModel:
             raise ModelSetupError("OPENAI_BASE_URL must start with http:// or https://.")
         self.server = address.netloc.rpartition("@")[2]
         self.name = settings.model or _DEFAULT_MODELS.get(address.hostname, "default")
+        self.setup_error: ModelSetupError | None = None
+        """The latest sign that a setting is wrong, until a call succeeds."""
         self._settings = settings
         self._dialect = Dialect.guess(base_url, self.name)
         self._extra_room = 0
@@ -109,9 +111,14 @@ class ChatModel:
         async with self._turnstile.turn(-1 / (1 + used) if urgent else used):
             try:
                 async with asyncio.timeout(deadline):
-                    return await self._persist(request, cap)
+                    reply = await self._persist(request, cap)
+            except ModelSetupError as error:
+                self.setup_error = error
+                raise
             except TimeoutError:
                 raise ModelError(f"{self.server} did not answer within {deadline:g} seconds.") from None
+        self.setup_error = None
+        return reply
 
     async def _persist(self, request: dict[str, Any], cap: int) -> Reply:
         failures = changes = 0

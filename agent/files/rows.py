@@ -50,7 +50,7 @@ class BadRow:
 def read_rows(path: Path) -> Iterator[Row | BadRow]:
     """`-` is standard input. The content tells the format, whatever the file is called."""
     try:
-        with open(sys.stdin.fileno() if str(path) == "-" else path, "rb") as file:
+        with open(sys.stdin.fileno() if str(path) == "-" else path, "rb") as file:  # noqa: PTH123
             start = file.peek(4)
             if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
                 raise FileError(f"{path} is a workbook or an archive: save it as CSV UTF-8.")

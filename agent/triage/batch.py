@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from agent.files.rows import BadRow, Row
 from agent.triage.gate import Cleaned, clean
 from agent.triage.local import LocalModel, Reading, ReportIndex
-from agent.triage.pipeline import Pipeline, everything
+from agent.triage.pipeline import Pipeline, StandIn, everything
 from schemas.triage import Similar, TriageResult
 
 _ROWS_BEFORE_AN_ANSWER = 4
@@ -52,7 +52,9 @@ class EarlierRows:
         return similar[:_MOST_SIMILAR]
 
 
-async def triage_rows(pipeline: Pipeline, rows: Iterable[Row | BadRow]) -> AsyncGenerator[Triaged | BadRow]:
+async def triage_rows(
+    pipeline: Pipeline, rows: Iterable[Row | BadRow], stand_in: StandIn = "in an outage"
+) -> AsyncGenerator[Triaged | BadRow]:
     """Reads only as far ahead as keeps the model busy."""
     loop = asyncio.get_running_loop()
     earlier, matcher = EarlierRows(pipeline.local), ThreadPoolExecutor(1, "index")
@@ -64,8 +66,8 @@ async def triage_rows(pipeline: Pipeline, rows: Iterable[Row | BadRow]) -> Async
         nonlocal answered
         # Tasks start in order, and one thread matches, so each row meets just those before it.
         similar = loop.run_in_executor(matcher, earlier.match_and_add, row.id, reading)
-        result = await pipeline.triage(row.id, cleaned, reading)
-        answered = answered or (result.stage != "input" and result.outcome != "failed")
+        result = await pipeline.triage(row.id, cleaned, reading, stand_in=stand_in)
+        answered = answered or result.stage != "input"
         result = result.model_copy(update={"similar": await similar})
         return Triaged(row, cleaned.text, result, (time.perf_counter() - started) * 1000)
 

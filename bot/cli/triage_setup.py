@@ -1,7 +1,8 @@
 """What the commands that triage have in common: the pipeline, and files of rows and of lessons."""
 
+import gc
 from collections.abc import AsyncIterator, Iterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,22 +25,34 @@ async def open_pipeline(
     configure_logs("debug" if settings.log_level == "debug" else "warning")
     policy = load_policy(settings.policy_file)
     model = None
-    with progress("Learning" if lessons else "Loading the models"):
+    with progress("Loading the models"), _without_collecting():
         from agent.triage.local import LocalModel
         from agent.triage.pipeline import Pipeline
 
         local = LocalModel.load(settings, policy)
-        if lessons:
-            local.teach(lessons)
         if chat:
             from agent.llm import ChatModel
 
             model = ChatModel(settings)
     try:
+        if lessons:
+            with progress("Learning"):
+                local.teach(lessons)
         yield Pipeline(local, policy, model)
     finally:
         if model:
             await model.close()
+
+
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Imports make many objects and no garbage: searching them, then and at exit, is time lost."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def count_rows(path: Path) -> int | None:
