@@ -1,6 +1,7 @@
 """How Slack reaches the bot: over a socket that the bot opens, or by signed HTTP."""
 
 import asyncio
+import copy
 import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -45,11 +46,13 @@ def create_bolt_app(settings: Settings, api: SlackApi, directory: Directory) -> 
 
     bolt_log = logging.getLogger("slack_bolt")
     bolt_log.setLevel(logging.ERROR)  # It warns at each start that `authorize` outranks the token.
+    client = copy.copy(api.client)
+    client.token = None  # Bolt takes it from `authorize`, and warns at every start if it is here too.
     secret = settings.slack_signing_secret
     app = _TimedApp(
         name="gatepost",
         logger=bolt_log,
-        client=api.client,
+        client=client,
         authorize=authorize,
         signing_secret=secret.get_secret_value() if secret else "unused in Socket Mode",
         process_before_response=True,  # The ack waits until the listener has stored the event.

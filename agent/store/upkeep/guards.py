@@ -23,7 +23,7 @@ _REPLICA_LOCKS = sa.text(
 def proven_key(settings: Settings) -> str:
     """The key, once it has opened the data. Nothing is made or migrated."""
     nothing = GatepostError(
-        "There is no data here. Run this where the bot runs, or set GATEPOST_DATA_DIR or GATEPOST_DATABASE_URL."
+        "There is no data. Run this where the bot runs, or set GATEPOST_DATA_DIR or GATEPOST_DATABASE_URL."
     )
     if settings.database_url is None and not (settings.data_dir / DATABASE_FILE).exists():
         raise nothing

@@ -28,7 +28,8 @@ def rotate_key(settings: Settings) -> int:
         old = proven_key(settings)
         if settings.secret_key and "," not in old:
             raise GatepostError(
-                "Make a new key (openssl rand -base64 32), set GATEPOST_SECRET_KEY to NEW,OLD, and run this again."
+                "Make a new key (openssl rand -base64 32), set GATEPOST_SECRET_KEY to NEW,OLD, "
+                "and run this again."
             )
         with bot_stopped(settings):
             if settings.secret_key:
