@@ -11,6 +11,16 @@ class ModelSetupError(ModelError):
     """No answer will come until an admin mends a setting or the account."""
 
 
+class RequestRefused(ModelError):
+    """The server will not take this one request, though it may take others."""
+
+
+def is_content_filter(status: int, complaint: str) -> bool:
+    """Some providers decline a prompt with an error, where others answer with a refusal."""
+    signs = ("content_filter", "content exists risk", "invalid_prompt", "data_inspection_failed")
+    return status == 400 and any(sign in complaint.lower() for sign in signs)
+
+
 def explain_status(status: int, complaint: str, model: str, server: str) -> ModelError:
     """The server's own words are never repeated: they can quote the key or the prompt."""
     complaint = complaint.lower()
@@ -18,11 +28,11 @@ def explain_status(status: int, complaint: str, model: str, server: str) -> Mode
         words in complaint
         for words in ("not found", "not_found", "not exist", "invalid model", "model names")
     )
-    if no_such_model:
+    if no_such_model and status < 500:
         return ModelSetupError(
             f"{server} has no model named {model!r}: set GATEPOST_MODEL to one that it serves."
         )
-    if status in (401, 403):
+    if status in (401, 403) or (status == 400 and ("api key" in complaint or "api_key" in complaint)):
         return ModelSetupError(f"{server} refused the key: set OPENAI_API_KEY to a valid one.")
     if status == 402 or "insufficient_quota" in complaint:
         return ModelSetupError(f"The account at {server} has no balance left: top it up.")
@@ -33,14 +43,14 @@ def explain_status(status: int, complaint: str, model: str, server: str) -> Mode
         )
     if "tool-call-parser" in complaint or "auto-tool-choice" in complaint:
         return ModelSetupError("Start vLLM with --enable-auto-tool-choice and --tool-call-parser.")
-    if status < 500 and "context" in complaint:
-        return ModelSetupError(
+    if status in (408, 409, 429) or status >= 500:
+        return ModelError(f"{server} is failing or busy (HTTP {status}).")
+    if "context" in complaint:
+        return RequestRefused(
             f"The prompt is too long for {model!r}: give it a context of 8,192 tokens or more."
         )
-    if status < 500 and "tools" in complaint:
+    if "tools" in complaint:
         return ModelSetupError(
             f"{model!r} cannot call tools through this API: set GATEPOST_MODEL to one that can."
         )
-    if status in (408, 409, 429) or status >= 500:
-        return ModelError(f"{server} is failing or busy (HTTP {status}).")
-    return ModelSetupError(f"{server} refused the request (HTTP {status}): run `gatepost doctor`.")
+    return RequestRefused(f"{server} refused the request (HTTP {status}): run `gatepost doctor`.")

@@ -22,7 +22,7 @@ def clip(text: str, limit: int) -> str:
 
 
 def one_line(text: str, limit: int) -> str:
-    return clip(mail_text.one_line(text[: limit * 8]), limit)
+    return clip(mail_text.one_line(text.lstrip()[: limit * 8]), limit)
 
 
 def head_and_tail(text: str, limit: int) -> str:

@@ -36,6 +36,7 @@ class EarlierRows:
         self._rows: list[tuple[str, bool]] = []
 
     def match_and_add(self, row_id: str, reading: Reading) -> list[Similar]:
+        """Chatter is never a duplicate, nor the original of one."""
         is_report = self._local.screen(reading) != "chatter"
         similar = []
         for match in self._index.match(reading, everything):

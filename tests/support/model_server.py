@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from aiohttp import web
 
 STAGE_BY_FIELD = {"problem_type": "extract", "actionable": "judge", "priority": "decide"}
+MARKS = {"ollama": {"system_fingerprint": "fp_ollama"}, "llama.cpp": {"timings": {}}}
 DEFAULTS = {
     "extract": {
         "problem_type": "bug",
@@ -61,8 +62,9 @@ def calls(*named_arguments):
 class ModelServer:
     """Stages are extract, judge, decide and chat.
 
-    An answer is a dict (laid over the stage's default), text, `Raw`, `Failure`, or a function, plain or
-    async, from the request to one of those. `script` queues answers, and `always` holds the standing ones.
+    An answer is a dict (laid over the stage's default), text, `Raw`, `Failure`, a whole HTTP response,
+    or a function, plain or async, from the request to one of those. `script` queues answers, and `always`
+    holds the standing ones.
     """
 
     def __init__(self, provider="vllm", delay=0.0, model="scripted"):
@@ -117,6 +119,8 @@ class ModelServer:
             answer = await answer if inspect.isawaitable(answer) else answer
         finally:
             self.in_flight -= 1
+        if isinstance(answer, web.StreamResponse):
+            return answer
         return _error(answer) if isinstance(answer, Failure) else self._completion(stage, answer)
 
     def _completion(self, stage, answer):
@@ -130,6 +134,7 @@ class ModelServer:
         choice = {"index": 0, "message": message, "finish_reason": answer.finish_reason}
         usage = {"prompt_tokens": 40, "completion_tokens": 12, "total_tokens": 52}
         head = {"id": "c", "object": "chat.completion", "created": 0, "model": self.model}
+        head |= MARKS.get(self.provider, {})
         return web.json_response(head | {"choices": [choice], "usage": usage})
 
 
