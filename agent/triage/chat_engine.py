@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -10,7 +10,7 @@ from agent.llm import ChatModel, Message
 from agent.triage import prompts
 from agent.triage.engine import Answer, Case, T
 from agent.triage.excerpt import Excerpt
-from agent.triage.forms import POINTERS, Extraction, Judgement, schema
+from agent.triage.forms import DECISION, LABELS, POINTERS, VERDICT, Extraction, Judgement, schema
 from agent.triage.local import LocalModel
 from agent.triage.systems import system_named_in
 from agent.triage.wording import REASONS
@@ -22,7 +22,7 @@ _FENCED = re.compile(r"```(?:json)?\s*(\{.*\})\s*```", re.DOTALL | re.IGNORECASE
 
 # Where the built-in model is less sure than this, the chat model is left to its own view.
 _SURE = 0.7
-_GUESSED = ("problem_type", "severity", "actionable", "category", "priority")
+_GUESSED = {"problem_type", "severity", "actionable", "category", "priority", "should_escalate"}
 
 
 class ChatEngine:
@@ -55,9 +55,10 @@ class ChatEngine:
             )
 
         # Where the description will be the whole report, there is nothing to point at.
-        unasked = POINTERS if excerpt.is_one_line and excerpt.description(1) == case.text else ()
+        is_whole = excerpt.is_one_line and excerpt.description(1) == case.text
+        asked = LABELS if is_whole else LABELS + POINTERS
         return await self._ask(
-            case, self._extract_prompt, excerpt.for_extract(), Extraction, to_report, unasked
+            case, self._extract_prompt, excerpt.for_extract(), Extraction, asked, to_report
         )
 
     async def judge(self, case: Case) -> Answer[Verdict]:
@@ -69,24 +70,21 @@ class ChatEngine:
                 missing_info=form.missing_info,
             )
 
-        return await self._ask(case, prompts.JUDGE, Excerpt(case.text).for_judge(), Judgement, to_verdict)
+        return await self._ask(
+            case, prompts.JUDGE, Excerpt(case.text).for_judge(), Judgement, VERDICT, to_verdict
+        )
 
     async def decide(self, case: Case, report: Report) -> Answer[Decision]:
         found = f"{report.problem_type}, {report.severity} severity, in {report.affected_system}"
         content = f"{Excerpt(case.text).for_decide(report.description)}\n({found})"
-        return await self._ask(case, self._decide_prompt, content, Decision, lambda form: form)
+        return await self._ask(case, self._decide_prompt, content, Decision, DECISION, lambda form: form)
 
-    def _guess(self, case: Case, fields: set[str]) -> str:
+    def _guess(self, case: Case, asked: tuple[str, ...]) -> str:
         """Alone, a small model judges little better than chance and calls ordinary bugs critical."""
-        return prompts.guess(
-            {
-                field: label
-                for field in _GUESSED
-                if field in fields
-                for label, chance in self._local.chances(case.reading, field).items()
-                if chance >= _SURE
-            }
-        )
+        likely = {
+            field: _likely(self._local.chances(case.reading, field)) for field in asked if field in _GUESSED
+        }
+        return prompts.guess({field: label for field, label in likely.items() if label is not None})
 
     async def _ask(
         self,
@@ -94,12 +92,11 @@ class ChatEngine:
         instructions: str,
         content: str,
         form: type[_Form],
+        asked: tuple[str, ...],
         to_contract: Callable[[_Form], T],
-        unasked: tuple[str, ...] = (),
     ) -> Answer[T]:
         """An invalid answer gets one request to repair it."""
-        fields = set(form.model_fields)
-        question = prompts.precedents(case.lessons, fields) + content + self._guess(case, fields)
+        question = prompts.precedents(case.lessons, set(asked)) + content + self._guess(case, asked)
         messages: list[Message] = [
             {"role": "system", "content": instructions},
             {"role": "user", "content": question},
@@ -107,7 +104,7 @@ class ChatEngine:
         tokens = 0
         for _ in range(2):
             reply = await self._model.fill(
-                messages, form.__name__, schema(form, unasked), asker=case.asker, urgent=case.urgent
+                messages, form.__name__, schema(form, asked), asker=case.asker, urgent=case.urgent
             )
             tokens += reply.tokens
             if reply.refused:
@@ -122,6 +119,14 @@ class ChatEngine:
             repair = prompts.REPAIR.format(violations="; ".join(violations))
             messages += [{"role": "assistant", "content": reply.text}, {"role": "user", "content": repair}]
         return Answer(None, violations, tokens)
+
+
+def _likely(chances: dict[Any, float]) -> object:
+    """The label that the built-in model is sure of, or the two that it is sure of together, or None."""
+    first, second, *others = sorted(chances, key=lambda label: -chances[label])
+    if chances[first] >= _SURE:
+        return first
+    return f"{first} or {second}" if others and chances[first] + chances[second] >= _SURE else None
 
 
 def _violations(invalid: ValidationError) -> list[str]:

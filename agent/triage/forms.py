@@ -9,7 +9,12 @@ from pydantic.json_schema import SkipJsonSchema
 from agent.dialect import strict
 from schemas.triage import SHORTEST_DESCRIPTION, ProblemType, Severity, Text, Topic
 
+# The fields that are asked for, in the order in which they are written.
+LABELS = ("problem_type", "severity", "affected_system")
 POINTERS = ("summary", "steps", "context")
+VERDICT = ("actionable", "missing_info", "reason")
+# Asked for the category first, a small model calls nearly everything an incident, and pages for it.
+DECISION = ("should_escalate", "priority", "category", "suggested_action", "estimated_effort")
 
 # Servers that take a schema are held to the tight form of each. Others may write a quote out, or name
 # what is missing in their own words.
@@ -37,7 +42,6 @@ class Judgement(BaseModel):
 
 
 @functools.cache
-def schema(form: type[BaseModel], unasked: tuple[str, ...]) -> dict[str, Any]:
+def schema(form: type[BaseModel], asked: tuple[str, ...]) -> dict[str, Any]:
     whole = form.model_json_schema()
-    asked = {name: field for name, field in whole["properties"].items() if name not in unasked}
-    return dict(strict(whole | {"properties": asked}))
+    return dict(strict(whole | {"properties": {name: whole["properties"][name] for name in asked}}))
