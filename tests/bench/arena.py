@@ -44,6 +44,11 @@ class Contender:
         """Each report has its own author, so that none is taken for more about an earlier one."""
         return await self.people.pop().post(self.channel, text, wait=False)
 
+    def cpu_seconds(self):
+        """Unlike the clock, this says much the same on a busy machine."""
+        user, system = Path(f"/proc/{self.pid}/stat").read_text().rpartition(")")[2].split()[11:13]
+        return (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
     def peak_megabytes(self):
         status = Path(f"/proc/{self.pid}/status").read_text()
         return int(status.partition("VmHWM:")[2].split()[0]) / 1024

@@ -58,6 +58,7 @@ async def without_limits(name, model, texts):
         rounds = 2 if name == "Gatepost" else 3
         bot.slack.acks.clear()
         model.requests.clear()
+        cpu_before = bot.cpu_seconds()
         messages = await flood(bot, texts[-BURST:])
         times = await carded(bot, messages, PATIENCE)
         await asyncio.sleep(bot.slack.delivery.deadline)  # Late acks and second cards show by now.
@@ -68,6 +69,7 @@ async def without_limits(name, model, texts):
             "burst: first report to last card": f"{max(times) - messages[0].posted_at:.2f} s",
             "burst: reports with exactly one card": sum(len(message.replies) == 1 for message in messages),
             "burst: model calls": len(model.requests),
+            "burst: processor time": f"{bot.cpu_seconds() - cpu_before:.1f} s",
             "burst: ack median": f"{statistics.median(acks) * 1000:.0f} ms",
             "burst: ack p99": f"{statistics.quantiles(acks, n=100)[98] * 1000:.0f} ms",
             "burst: acks missed": len(bot.slack.acks) - len(acks),
