@@ -18,7 +18,7 @@ from agent.store.locks import Locks
 from agent.store.notes import Notes
 from agent.store.opening import open_database, sole_use
 from agent.store.posts import PostLog
-from bot import home, triage
+from bot import home, mail, triage
 from bot.background import Background
 from bot.config import load_policy
 from bot.jobs import Jobs
@@ -52,7 +52,7 @@ async def running(settings: Settings) -> AsyncIterator[Services]:
         services = await _open_services(settings, stack)
         app = create_bolt_app(settings, services.slack, services.directory)
         home.install(app, services)
-        await triage.install(app, services)
+        await mail.install(app, services, await triage.install(app, services))
 
         services.background.every(3600, functools.partial(_tidy, services))
         if services.database.is_postgres:

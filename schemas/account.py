@@ -1,14 +1,11 @@
 """A person's mailbox, and their morning digest. These are stored formats."""
 
 import datetime as dt
-from typing import Annotated, Self
+from typing import Self
 
-from pydantic import BaseModel, ConfigDict, PlainSerializer, SecretStr
+from pydantic import BaseModel, ConfigDict
 
-from schemas.mail import Cursor, Login, MailRef, MailSummary, OAuthProvider, OAuthTokens, Server
-
-# Written out in JSON alone, which only an encrypted column asks for.
-StoredSecret = Annotated[SecretStr, PlainSerializer(SecretStr.get_secret_value, when_used="json")]
+from schemas.mail import Cursor, Login, MailRef, MailSummary, OAuthProvider, OAuthTokens, Secret, Server
 
 
 class Private(BaseModel):
@@ -19,7 +16,7 @@ class Grant(Private):
     """What renews an OAuth access token."""
 
     provider: OAuthProvider
-    refresh_token: StoredSecret
+    refresh_token: Secret
     expires_at: dt.datetime
 
 
@@ -27,7 +24,7 @@ class Account(Private):
     address: str
     imap: Server
     smtp: Server
-    secret: StoredSecret
+    secret: Secret
     """An app password or, with a grant, an access token."""
     grant: Grant | None = None
 

@@ -17,8 +17,11 @@ _RENEW_AHEAD = dt.timedelta(minutes=2)
 
 
 class SignedOut(MailError):
-    def __init__(self, message: str = "You are not signed in to a mailbox.") -> None:
+    def __init__(
+        self, message: str = "You are not signed in to a mailbox.", *, revoked: bool = False
+    ) -> None:
         super().__init__(message)
+        self.revoked = revoked
 
 
 class Accounts:
@@ -27,8 +30,9 @@ class Accounts:
         store: AccountStore,
         transport: MailTransport,
         locks: Locks,
-        on_revoked: Callable[[str], Awaitable[None]],
+        on_revoked: Callable[[str, str], Awaitable[None]],
     ) -> None:
+        """`on_revoked` is given the person and the reason."""
         self.store, self.transport = store, transport
         self.oauth_clients: dict[OAuthProvider, OAuthClient] = {}
         self._locks, self._on_revoked = locks, on_revoked
@@ -51,10 +55,11 @@ class Accounts:
                     account = await self._renewed(user, account)
             return await task(self.transport.mailbox(account.login))
         except LoginRejected as rejection:
+            reason = f"You have been signed out. {rejection}"
             if await self.store.swap(user, account, None):
                 await self.transport.forget(account.login)
-                await self._on_revoked(user)
-            raise SignedOut(f"You have been signed out. {rejection}") from None
+                await self._on_revoked(user, reason)
+            raise SignedOut(reason, revoked=True) from None
 
     async def _renewed(self, user: str, stale: Account) -> Account:
         # A refresh token may work only once, so replicas take turns, and the later finds the work done.

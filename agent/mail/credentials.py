@@ -13,7 +13,8 @@ _SERVERS = r"(?:[\s,]+(?:imap|smtp)?:? ?[\w-]+(?:\.[\w-]+)+(?::\d+)?){0,2}"
 _END = r"[\s.。!]*\Z"
 
 _BARE_PAIR = re.compile(
-    rf"\A\W{{0,3}}(?:(?:e-?mail|address|user(?:name)?|邮箱|账号)[:：] ?)?{_ADDRESS}{_GAP}{_VALUE}{_SERVERS}{_END}",
+    rf"\A\W{{0,3}}(?:(?:e-?mail|address|user(?:name)?|邮箱|账号)[:：] ?)?"
+    rf"{_ADDRESS}{_GAP}{_VALUE}{_SERVERS}{_END}",
     re.I,
 )
 _PAIR = re.compile(rf"{_ADDRESS}{_GAP}(?:(?:and|with) )?{_VALUE}", re.I)

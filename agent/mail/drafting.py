@@ -116,6 +116,12 @@ class Drafting:
             raise BadDraft(explain(error)) from None
         await self._propose(new_id, place, draft, old.proposal.original, "", old.id)
 
+    async def resume(self, new_id: str) -> bool:
+        """Whether an earlier run of the job froze this draft. If so, its card is now shown."""
+        if made := await self._approvals.drafts.get(new_id):
+            await self._approvals.settle(new_id)
+        return made is not None
+
     async def _propose(
         self,
         new_id: str,

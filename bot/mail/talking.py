@@ -1,0 +1,142 @@
+"""Direct messages: each is checked for a password, stored, and answered by the chat graph in its turn."""
+
+import asyncio
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from slack_bolt.async_app import AsyncApp
+
+from agent.mail import prompts
+from agent.mail.chat import LONGEST_MESSAGE, Answer, Chat
+from agent.mail.credentials import holds_password
+from agent.mail.recall import SharedFile
+from agent.mail.tools import Context
+from agent.mail.transport.errors import MailError
+from agent.secrets import mask_secrets
+from agent.text import clip, width
+from bot.mail.cards.account import TYPED_PASSWORD, help_text
+from bot.mail.cards.text import markdown_sections, to_mrkdwn
+from bot.mail.errands import Errand
+from bot.mail.office import Office
+from bot.slack.api import IDLE, Json, SlackRefusal, SlackUnsure
+from bot.slack.blocks import Message, escape, mrkdwn, plain, section
+from bot.slack.blocks import context as small_print
+from bot.slack.reading import decode, raw_text
+from schemas.mail import MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS
+from schemas.mail_text import safe_filename
+
+_FROM_A_PERSON = (None, "file_share", "thread_broadcast", "me_message")
+_TOO_LONG = f"That is over {LONGEST_MESSAGE:,} characters, which is more than I can read. Share it as a file."
+_WITHOUT_MODEL = "`/mail`, `/mail search` and `/mail compose` work without the model."
+_MOST_SECTIONS = 40
+
+
+class Talking:
+    def __init__(self, app: AsyncApp, office: Office, chat: Chat | None) -> None:
+        self._office, self._services, self._chat = office, office.services, chat
+        office.errands.register("mail.turn", self._take_turn, "chat")
+        office.errands.register("mail.refuse", self._refuse)
+
+        async def in_a_dm(event: Json) -> bool:
+            return event.get("channel_type") == "im" or event.get("channel", "").startswith("D")
+
+        @app.event("message", matchers=[in_a_dm])
+        async def message(event: Json) -> None:
+            if event.get("subtype") in _FROM_A_PERSON and event.get("user") and not event.get("bot_id"):
+                await self._receive(event)
+
+    async def _receive(self, event: Json) -> None:
+        user, text = event["user"], decode(raw_text(event))
+        files = [_shared(file).model_dump() for file in (event.get("files") or [])[:MAX_ATTACHMENTS]]
+        name, data = "mail.refuse", {"channel": event["channel"], "thread": event.get("thread_ts")}
+        if width(text) > LONGEST_MESSAGE:
+            data["why"] = _TOO_LONG
+        elif await is_password(self._office, user, text):
+            data["why"] = TYPED_PASSWORD
+        elif text.strip() or files:
+            name = "mail.turn"
+            data |= {"text": mask_secrets(text).text, "files": files, "ts": event["ts"]}
+        else:
+            return
+        await self._office.errands.start(name, user, event["ts"], data)
+
+    async def _refuse(self, errand: Errand) -> None:
+        signed_out = not await self._office.accounts.store.get(errand.user)
+        await self._office.errands.say(errand, Message(errand.data["why"]), sign_in=signed_out)
+
+    async def _take_turn(self, errand: Errand) -> None:
+        office, data, place = self._office, errand.data, errand.place
+        message = Message(help_text(chat=False))
+        with self._working(errand):
+            if self._chat:
+                files = [SharedFile.model_validate(file) for file in data.get("files", [])]
+                context = Context(
+                    place, errand.owner, office.accounts, office.drafting, office.drafts, self._download
+                )
+                async with self._services.locks.hold(place.conversation):
+                    await office.conversations.index.touch(place.conversation, errand.user)
+                    if await office.errands.is_erased(errand):
+                        return
+                    answer = await self._chat.answer(errand.key, data["text"], files, context)
+                if await office.errands.is_erased(errand):
+                    return
+                if answer.trouble and data["text"] == prompts.CHECK_INBOX:
+                    await office.errands.start("mail.list", errand.user, errand.key)
+                message = _message(answer)
+            signed_out = not await office.accounts.store.get(errand.user)
+            if signed_out and self._chat:
+                again = {
+                    "channel": place.channel,
+                    "thread": place.thread,
+                    "text": prompts.carry_on(data["text"]),
+                }
+                await office.errands.wait_for_sign_in(errand, again)
+            await office.errands.say(errand, message, sign_in=signed_out)
+
+    @contextmanager
+    def _working(self, errand: Errand) -> Iterator[None]:
+        """Eyes on the person's message. Reactions have tight rate limits, so nothing waits for them."""
+        done = asyncio.Event()
+
+        async def mark() -> None:
+            where = {"channel": errand.place.channel, "timestamp": errand.data["ts"], "name": "eyes"}
+            with suppress(SlackRefusal, SlackUnsure):
+                await self._services.slack.call("reactions.add", rank=IDLE, **where)
+            await done.wait()
+            with suppress(SlackRefusal, SlackUnsure):
+                await self._services.slack.call("reactions.remove", rank=IDLE, **where)
+
+        if self._chat and "ts" in errand.data:
+            self._services.background.soon(mark())
+        try:
+            yield
+        finally:
+            done.set()
+
+    async def _download(self, file: SharedFile) -> bytes:
+        try:
+            return await self._services.slack.download(file.source, MAX_ATTACHMENT_BYTES)
+        except (SlackRefusal, SlackUnsure) as error:
+            raise MailError(f"{file.name} could not be fetched. {error}") from None
+
+
+async def is_password(office: Office, user: str, text: str) -> bool:
+    account = await office.accounts.store.get(user)
+    return holds_password(text, known=account.secret.get_secret_value() if account else None)
+
+
+def _shared(file: Json) -> SharedFile:
+    return SharedFile(
+        name=safe_filename(file.get("name") or file.get("title") or ""),
+        content_type=file.get("mimetype") or "",
+        size=file.get("size") or 0,
+        source={name: file.get(name) for name in ("id", "url_private_download", "url_private")},
+    )
+
+
+def _message(answer: Answer) -> Message:
+    if answer.trouble:
+        return Message(
+            escape(answer.trouble), [section(plain(answer.trouble)), small_print(mrkdwn(_WITHOUT_MODEL))]
+        )
+    return Message(clip(to_mrkdwn(answer.text), 3000) or "…", markdown_sections(answer.text)[:_MOST_SECTIONS])
