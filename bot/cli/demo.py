@@ -13,7 +13,7 @@ def demo(
         int, typer.Option(min=0, max=65535, metavar="N", help="The page's port.", show_default=False)
     ] = 0,
 ) -> None:
-    """Try both jobs on a local Slack and mail server, with no account or key."""
+    """Try both jobs locally, with no account or key."""
     from bot.cli.demo_run import run_demo
 
     run_demo(no_browser=no_browser, port=port)

@@ -4,7 +4,7 @@ import typer
 
 
 def doctor() -> None:
-    """Check the tokens, channels, model, database and key, and give the remedy for each fault."""
+    """Check the set-up, and say how to mend each fault."""
     import asyncio
 
     from bot.admin.doctor import examine

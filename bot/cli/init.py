@@ -14,7 +14,7 @@ def init(
         bool, typer.Option("--manifest", help="Only print the Slack app's manifest, as JSON.")
     ] = False,
 ) -> None:
-    """Create the Slack app, choose a model, and write .env and gatepost.toml."""
+    """Set up Slack and a model, and write .env."""
     import json
 
     from bot.admin.interview import Interview

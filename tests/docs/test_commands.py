@@ -1,0 +1,77 @@
+"""Each page's commands are run in its order, in an empty folder, against the sandbox."""
+
+import importlib.util
+import os
+import re
+import shlex
+import signal
+import subprocess
+
+import pytest
+
+from tests.support.bots import GATEPOST, ROOT
+from tests.support.commands import gatepost, start
+from tests.support.manual import PAGES, commands
+from tests.support.model_server import calls
+from tests.support.team import CLEAR, OTHER
+
+# These would change the machine. tests/test_install.py runs the installers.
+NOT_RUN = r"(sudo|docker|git|cd|uv|pipx|ollama|llama-server|\S*pip|python3? -m (venv|pip)|source|\.) "
+REPORTS = {
+    ".csv": f"id,text,priority\n1,{CLEAR!r},P1\n2,{OTHER!r},P2\n".replace("'", '"'),
+    ".jsonl": "".join(
+        f'{{"id": "{n}", "text": "{text}", "priority": "P{n}"}}\n' for n, text in enumerate([CLEAR, OTHER], 1)
+    ),
+}
+
+
+@pytest.fixture
+async def shell(bot, slack, model, tmp_path):
+    """Runs a line, where the bot has run before and `gatepost` is on the PATH."""
+    slack.add_channel("bugs")
+    model.always["chat"] = lambda request: calls(("check_inbox", {})) if "tools" in request else "OK"
+    folder = tmp_path / "bin"
+    folder.mkdir()
+    (folder / "gatepost").write_text(f'#!/bin/sh\nexec {shlex.join(GATEPOST)} "$@"\n')
+    (folder / "gatepost").chmod(0o700)
+    for name in ("agent", "docs", "tests"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    bot.env.pop("GATEPOST_DATABASE_URL", None)
+    (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in bot.env.items()))
+    bot.policy("")
+    await bot.start()
+    await bot.stop()
+    options = {"cwd": tmp_path, "env": {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}}
+
+    async def run(line):
+        line = line.replace(".venv/bin/gatepost", "gatepost")
+        for name, suffix in re.findall(r"(?<!>) ([\w-]+)(\.csv|\.jsonl)\b", line):
+            if not (tmp_path / (name + suffix)).exists():
+                (tmp_path / (name + suffix)).write_text(REPORTS[suffix])
+        if re.match(r"gatepost (run|demo .*--no-browser)", line):
+            process = await start(f"exec {line}", command=["sh", "-c"], stderr=subprocess.STDOUT, **options)
+            await process.stdout.readuntil(b"Ctrl-C" if "demo" in line else b'"ready"')
+            process.send_signal(signal.SIGTERM)
+            assert await process.wait() == 0, line
+            return
+        typed = ["", slack.delivery.signing_secret if "--public-url" in line else "", "", "", ""]
+        done = await gatepost(line, command=["bash", "-o", "pipefail", "-c"], typed=typed, **options)
+        assert done.returncode == 0, f"{line}\n{done.stdout}{done.stderr}"
+
+    return run
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)], ids=lambda page: page.name)
+async def test_a_pages_commands_work(page, shell):
+    for line in commands(page):
+        words = [word for word in shlex.split(line, comments=True) if not re.match(r"[A-Z_]+=", word)]
+        if words and words[0] == "make":
+            subprocess.run(["make", "--dry-run", *words[1:]], cwd=ROOT, check=True, capture_output=True)  # noqa: ASYNC221
+        elif benchmark := re.search(r"python3? -m (tests\.[\w.]+)", line):
+            assert importlib.util.find_spec(benchmark[1]), line
+        elif "pytest" in line:
+            assert all(
+                (ROOT / word.partition("::")[0]).exists() for word in words if word.startswith("tests")
+            )
+        elif not re.match(NOT_RUN, " ".join(words) + " "):
+            await shell(line)

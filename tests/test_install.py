@@ -1,0 +1,84 @@
+"""Gatepost as people install it, run outside the checkout."""
+
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
+
+import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
+from uv import find_uv_bin
+
+from tests.support.bots import ROOT
+from tests.support.commands import gatepost
+from tests.support.team import CLEAR, Team
+
+PACKAGES = ("agent", "bot", "schemas")
+PINS = ROOT / "constraints.txt"
+
+
+def call(*command, cwd):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stderr
+
+
+@pytest.fixture
+def source(tmp_path):
+    """A repository with only what the Dockerfile is given."""
+    folder = tmp_path / "source"
+    folder.mkdir()
+    for line in (ROOT / ".dockerignore").read_text().splitlines():
+        if line.startswith("!") and (name := line[1:]) in PACKAGES:
+            shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+        elif line.startswith("!"):
+            shutil.copy(ROOT / name, folder)
+    call("git", "init", cwd=folder)
+    call("git", "add", ".", cwd=folder)
+    author = ["-c", "user.name=Test", "-c", "user.email=test@example.com", "-c", "commit.gpgsign=false"]
+    call("git", *author, "commit", "-m", "Copy", cwd=folder)
+    return folder
+
+
+def wheel_by_uv(source, venv):
+    call(find_uv_bin(), "build", cwd=source)
+    (wheel,) = source.glob("dist/*.whl")
+    files = {str(p.relative_to(source)) for n in PACKAGES for p in (source / n).rglob("*") if p.is_file()}
+    with zipfile.ZipFile(wheel) as archive:
+        assert {name for name in archive.namelist() if ".dist-info/" not in name} == files
+    call(find_uv_bin(), "venv", "--python", sys.executable, venv, cwd=source)
+    call(find_uv_bin(), "pip", "install", "--python", venv, "-c", PINS, wheel, cwd=source)
+
+
+def git_url_by_pip(source, venv):
+    call(sys.executable, "-m", "venv", venv, cwd=source)
+    call(venv / "bin/pip", "install", "--no-compile", "-c", PINS, f"git+{source.as_uri()}", cwd=source)
+
+
+@pytest.mark.slow
+@pytest.mark.timeout(900)
+@pytest.mark.parametrize("install", [wheel_by_uv, git_url_by_pip])
+async def test_installed_it_runs_demo_triage_and_run(install, source, slack, bot, tmp_path):
+    install(source, tmp_path / "venv")
+    shutil.rmtree(source)
+    command = [tmp_path / "venv/bin/gatepost"]
+    options = {"command": command, "cwd": tmp_path, "env": {"PYTHONPATH": ""}}
+
+    assert "Invoice export" in (await gatepost("demo", **options)).stdout
+    assert '"classified"' in (await gatepost("triage", "--json", CLEAR, **options)).stdout
+    bot.env.pop("GATEPOST_DATABASE_URL", None)
+    bot.env |= options["env"]
+    team = Team(slack)
+    await bot.spawn([*command, "run"])
+    await team.report(saying="P2")
+
+
+def test_every_dependency_is_pinned_to_a_version_that_it_allows():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    wanted = [*project["dependencies"], *(r for rs in project["optional-dependencies"].values() for r in rs)]
+    pins = {pin.name: next(iter(pin.specifier)) for pin in map(Requirement, PINS.read_text().splitlines())}
+    assert {pin.operator for pin in pins.values()} == {"=="}
+    for need in map(Requirement, wanted):
+        if need.name != "gatepost":
+            assert pins[canonicalize_name(need.name)].version in need.specifier, "Run `make constraints`."
