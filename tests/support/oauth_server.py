@@ -29,6 +29,7 @@ class OAuthServer(RequestValidator):
         self.rotates = True
         self.outage = None  # (status, body) that the token endpoint answers instead.
         self.refreshes = 0
+        self.issued = []  # Every token, for tests that look for leaks.
         self.codes, self.access_tokens, self.refresh_tokens = {}, {}, {}
         self._lock = threading.Lock()
         self._endpoints = WebApplicationServer(self, token_expires_in=lambda _request: self.lifetime)
@@ -65,6 +66,13 @@ class OAuthServer(RequestValidator):
         asked = dict(parse_qsl(urlsplit(url).query))["scope"].split()
         scopes = [scope for scope in asked if scope not in self.withheld_scopes]
         return self._endpoints.create_authorization_response(url, scopes=scopes)[0]["Location"]
+
+    def code_for(self, client):
+        url, verifier = client.authorization("the-state")
+        return dict(parse_qsl(urlsplit(self.consent(url)).query))["code"], verifier
+
+    async def sign_in(self, client):
+        return await client.exchange(*self.code_for(client))
 
     def token_owner(self, token):
         user, expires = self.access_tokens.get(token, (None, 0))
@@ -129,6 +137,7 @@ class OAuthServer(RequestValidator):
         return self.refresh_tokens[refresh_token][1]
 
     def save_bearer_token(self, token, request):
+        self.issued += [token["access_token"], token["refresh_token"]]
         self.access_tokens[token["access_token"]] = request.user, time.time() + token["expires_in"]
         if request.grant_type == "refresh_token":
             self.refreshes += 1

@@ -1,5 +1,4 @@
 import datetime as dt
-from urllib.parse import parse_qsl, urlsplit
 
 import pytest
 from pydantic import SecretStr
@@ -9,18 +8,6 @@ from agent.mail.transport.errors import BadServer, ConsentRevoked, LoginRejected
 from tests.support.mail_servers import ME
 
 
-def consent(server, client):
-    url, verifier = client.authorization("the-state")
-    assert verifier not in url
-    back = dict(parse_qsl(urlsplit(server.consent(url)).query))
-    assert back["state"] == "the-state"
-    return back["code"], verifier
-
-
-async def signed_in(server, client):
-    return await client.exchange(*consent(server, client))
-
-
 @pytest.mark.parametrize("_imap", ["default", pytest.param("dovecot", marks=pytest.mark.dovecot)])
 @pytest.mark.parametrize(("provider", "claim"), [("google", "email"), ("microsoft", "preferred_username")])
 async def test_a_token_reads_and_sends_until_it_expires(
@@ -28,7 +15,7 @@ async def test_a_token_reads_and_sends_until_it_expires(
 ):
     oauth_server.address_claim = claim
     mail_server.users.token_owner = oauth_server.token_owner
-    address, tokens = await signed_in(oauth_server, oauth_server.client(provider))
+    address, tokens = await oauth_server.sign_in(oauth_server.client(provider))
     servers = {"imap": mail_server.imap, "smtp": mail_server.smtp_starttls, "method": "oauth"}
     by_token = await transport.sign_in(address, tokens.access_token, **servers)
     draft = compose.new(address, to=["a@example.org"])
@@ -48,7 +35,7 @@ async def test_a_token_reads_and_sends_until_it_expires(
 
 async def test_a_code_works_once_and_only_with_its_verifier(oauth_server):
     client = oauth_server.client()
-    code, verifier = consent(oauth_server, client)
+    code, verifier = oauth_server.code_for(client)
     with pytest.raises(LoginRejected):
         await client.exchange(code, client.authorization("other")[1])
     _, tokens = await client.exchange(code, verifier)
@@ -59,7 +46,7 @@ async def test_a_code_works_once_and_only_with_its_verifier(oauth_server):
 
 async def test_a_rotated_refresh_token_replaces_the_old(oauth_server):
     client = oauth_server.client("microsoft")
-    _, first = await signed_in(oauth_server, client)
+    _, first = await oauth_server.sign_in(client)
     second = await client.refresh(first)
     assert (await client.refresh(second)).refresh_token not in (first.refresh_token, second.refresh_token)
     with pytest.raises(ConsentRevoked):
@@ -68,7 +55,7 @@ async def test_a_rotated_refresh_token_replaces_the_old(oauth_server):
 
 async def test_a_refresh_token_that_is_not_rotated_is_kept(oauth_server):
     oauth_server.rotates = False
-    _, first = await signed_in(oauth_server, oauth_server.client())
+    _, first = await oauth_server.sign_in(oauth_server.client())
     second = await oauth_server.client().refresh(first)
     assert second.refresh_token == first.refresh_token
     assert second.access_token != first.access_token
@@ -76,7 +63,7 @@ async def test_a_refresh_token_that_is_not_rotated_is_kept(oauth_server):
 
 async def test_only_revoked_consent_signs_a_person_out(oauth_server):
     client = oauth_server.client()
-    _, tokens = await signed_in(oauth_server, client)
+    _, tokens = await oauth_server.sign_in(client)
     for outage in [(503, "down"), (200, "<html>"), (200, "{}"), (200, "[]"), (429, '{"error": "slow_down"}')]:
         oauth_server.outage = outage
         with pytest.raises(MailUnavailable):
@@ -94,7 +81,7 @@ async def test_only_revoked_consent_signs_a_person_out(oauth_server):
 async def test_a_sign_in_without_mail_or_an_address_is_explained(oauth_server):
     oauth_server.withheld_scopes = {"https://mail.google.com/"}
     with pytest.raises(LoginRejected, match="not granted"):
-        await signed_in(oauth_server, oauth_server.client())
+        await oauth_server.sign_in(oauth_server.client())
     oauth_server.withheld_scopes = {"openid"}
     with pytest.raises(BadServer, match="which address"):
-        await signed_in(oauth_server, oauth_server.client())
+        await oauth_server.sign_in(oauth_server.client())
