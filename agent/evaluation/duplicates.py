@@ -54,5 +54,10 @@ def _groups(trials: list[Trial]) -> dict[str, str]:
 
     for trial in trials:
         for original in _originals(trial):
-            leader[find(trial.row.id)] = find(original)
-    return {trial.row.id: find(trial.row.id) for trial in trials}
+            leader[find(_whole(trial.row.id))] = find(_whole(original))
+    return {trial.row.id: find(_whole(trial.row.id)) for trial in trials}
+
+
+def _whole(row_id: str) -> str:
+    """A data frame writes 12 as 12.0 in a column that has blanks."""
+    return row_id.removesuffix(".0")

@@ -11,7 +11,7 @@ from schemas.triage import Lesson
 
 FOLDS = 5
 _REPLAY_ROUNDS = 20
-_SHIPPED_EXAMPLES = Path(__file__).parents[1] / "triage" / "examples"
+SHIPPED_EXAMPLES = Path(__file__).parents[1] / "triage" / "examples"
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ def text_key(text: str) -> str:
 
 
 def shipped_texts() -> set[str]:
-    rows = (row for file in _SHIPPED_EXAMPLES.glob("*.jsonl") for row in read_rows(file))
+    rows = (row for file in SHIPPED_EXAMPLES.glob("*.jsonl") for row in read_rows(file))
     return {text_key(row.text) for row in rows if isinstance(row, Row)}
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Iterable
 from typing import Any, get_args
 
@@ -15,7 +16,7 @@ _BLANKS = ("", "null", "none", "nan", "n/a", "na")
 
 
 def _key(value: Any) -> str:
-    return _NOT_PART_OF_A_LABEL.sub("", str(value)).lower()
+    return _NOT_PART_OF_A_LABEL.sub("", unicodedata.normalize("NFKC", str(value))).lower().rstrip(".。")
 
 
 def _by_key(choices: Any) -> dict[str, Any]:

@@ -20,6 +20,7 @@ _LINES_ABOVE_HEADER = 50
 _ID_COLUMNS = ("id", "issue_key", "key", "number")
 # Trackers export a title and a body. Together they are the text.
 _TEXT_PARTS = ("title", "summary", "subject", "description", "body")
+_NOTHING = ("", "\x1a", "```", "```json", "```jsonl")
 _JSON_LIST = re.compile(r"\s*\[\s*[{\]]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _NOT_UTF8 = "it is not UTF-8: save the file as UTF-8 (in a spreadsheet, as CSV UTF-8)"
@@ -103,7 +104,7 @@ def _json_list(text: str, path: Path) -> Iterator[Row | BadRow]:
 
 def _json_lines(lines: Iterator[str]) -> Iterator[Row | BadRow]:
     for number, line in enumerate(lines, 1):
-        if not (line := line.strip().strip("\ufeff\x1a")):
+        if (line := line.strip().strip("\ufeff\x1a")) in _NOTHING:
             continue
         try:
             yield (
@@ -129,7 +130,8 @@ def _header(line: str) -> tuple[list[str], str] | None:
                 next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), []),
             )
         ]
-        if "text" in names or (len([*filter(None, names)]) > 1 and set(names) & set(_TEXT_PARTS)):
+        parts = {*names} & {*_TEXT_PARTS}  # One alone may be a word in a title row.
+        if "text" in names or (parts and len(parts | {*names} & {*_ID_COLUMNS}) > 1):
             found.append((names, separator))
     return max(found, key=lambda header: len(header[0]), default=None)
 
@@ -138,7 +140,7 @@ def _table(lines: Iterator[str], names: list[str], separator: str, first: int) -
     for number, cells in enumerate(_records(lines, separator), first):
         if cells is None:
             yield BadRow(number, 'a quote is not closed, or one inside a cell is not doubled ("")')
-        elif not "".join(cells).strip(" \t\x1a") or [column_name(cell[:100]) for cell in cells] == names:
+        elif "".join(cells).strip() in _NOTHING or [column_name(cell[:100]) for cell in cells] == names:
             continue
         elif any(map(_UNDECODED.search, cells)):
             yield BadRow(number, _NOT_UTF8)

@@ -22,7 +22,7 @@ class Cleaned(NamedTuple):
 
 def clean(text: str) -> Cleaned:
     """Masks secrets, and keeps the head and tail of a long text."""
-    text = _NOISE.sub("", text.replace("\r\n", "\n").replace("\r", "\n"))
+    text = _NOISE.sub("", text.replace("\r\n", "\n").replace("\r", "\n").replace("\xa0", " "))
     text = text.encode(errors="replace").decode().strip()
     bounded = head_and_tail(text, _LONGEST_MASKED)
     masked = mask_secrets(bounded)

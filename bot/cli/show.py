@@ -35,7 +35,9 @@ def show_result(result: TriageResult, text: str = "", console: Console | None = 
     colour = _colour(result)
     title = Text(f"{'URGENT · ' * result.urgent}{_headline(result)}", f"bold {colour}")
     body = Group(*said, facts, Text(), _stages(result))
-    engine = plain(one_line(result.engine, 40) + ", provisional" * result.provisional, "dim")
+    tokens = sum(step.tokens for step in result.trace)
+    remarks = ", provisional" * result.provisional + f", {tokens:,} tokens" * bool(tokens)
+    engine = plain(one_line(result.engine, 40) + remarks, "dim")
     console.print(
         Panel(
             body,
@@ -110,13 +112,14 @@ def _facts(result: TriageResult) -> list[tuple[str, str | None]]:
             ("Effort", decision.estimated_effort),
             ("Escalate", "yes" if decision.should_escalate else "no"),
         ]
+    masked = ", ".join(result.masked)
     unsure = ", ".join(result.unsure).replace("_", " ")
     similar = [f"{s.id} ({s.score:.2f}{', duplicate' * s.duplicate})" for s in result.similar]
     return [
         *facts,
         ("Similar", ", ".join(similar)),
         ("Unsure", unsure and f"{unsure}: a person should look"),
-        ("Masked", (result.masked and f"{', '.join(result.masked)}: rotate what was pasted") or None),
+        ("Masked", masked and f"{masked}: rotate what was pasted"),
         ("Note", "Only the head and tail of this long text were read." * result.shortened),
     ]
 
@@ -127,10 +130,7 @@ def _stages(result: TriageResult) -> Text:
     for step in result.trace:
         refused_too = step.stage == "judge" and not (result.verdict and result.verdict.actionable)
         stopped = refused_too or (step.stage == result.stage and result.outcome != "classified")
-        took = f"\xa0{duration(step.ms)}".replace(" ", "\xa0") if step.tokens else ""
-        marks.append(
-            Text.assemble(("✗", "red") if stopped else ("✓", "green"), f"\xa0{step.stage}", (took, "dim"))
-        )
-    if tokens := sum(step.tokens for step in result.trace):
-        marks.append(Text(f"{tokens:,}\xa0tokens", "dim"))
+        mark = ("✗", "red") if stopped else ("✓", "green")
+        took = f" {duration(step.ms)}" if step.tokens else ""
+        marks.append(Text.assemble(mark, f" {step.stage}", (took, "dim")))
     return Text("  ").join(marks)

@@ -1,5 +1,6 @@
 """Results go to standard output and all else to standard error. Others' text stays text in both."""
 
+import io
 import os
 import re
 import sys
@@ -21,6 +22,8 @@ def console(*, stderr: bool = False) -> Console:
 
 @cache
 def _console(stderr: bool) -> Console:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # The locale may have no Chinese.
     return Console(stderr=stderr, markup=False, emoji=False, highlight=False)
 
 

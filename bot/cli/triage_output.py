@@ -1,5 +1,6 @@
 """Runs `gatepost triage`. Each function returns whether every row was read and answered."""
 
+import json
 import sys
 import time
 from collections import Counter
@@ -22,7 +23,8 @@ if TYPE_CHECKING:
 
 async def triage_text(text: str, learn_from: Path | None, as_json: bool) -> bool:
     if text == "-":
-        text = sys.stdin.buffer.read().decode("utf-8-sig", "replace")
+        piped = sys.stdin.buffer.read()
+        text = piped.decode(json.detect_encoding(piped), "replace")
     async with aclosing(_triaged([Row(1, "1", text)], learn_from, as_json, None)) as results:
         shown = [done async for done in results if not isinstance(done, BadRow)]
     if not as_json:
