@@ -74,8 +74,11 @@ async def triage_rows(
 
     def most_running() -> int:
         """A row makes two calls at once. The first answer shows whether the server can take many."""
-        calls = pipeline.model.concurrency if pipeline.model else 1
-        return min((calls + 1) // 2, _MOST_RUNNING if answered else _ROWS_BEFORE_AN_ANSWER)
+        if not pipeline.model:
+            return 2  # The next row is embedded while this one is classified.
+        return min(
+            (pipeline.model.concurrency + 1) // 2, _MOST_RUNNING if answered else _ROWS_BEFORE_AN_ANSWER
+        )
 
     async def next_in_order() -> Triaged | BadRow:
         first = waiting.popleft()

@@ -29,7 +29,9 @@ def texts(count):
 
 
 def run(folder, arguments, env):
-    env = clean_environment() | {"PYTHONPATH": str(ROOT)} | env
+    # With compiled modules, as an installed copy has them.
+    compiled = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "compiled")}
+    env = clean_environment() | {"PYTHONPATH": str(ROOT)} | compiled | env
     started = time.perf_counter()
     process = subprocess.Popen([*GATEPOST, *arguments], cwd=folder, env=env, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
