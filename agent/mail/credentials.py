@@ -2,7 +2,7 @@
 
 import re
 
-from agent.secrets import mask_secrets
+from agent.secrets import MASK, mask_secrets
 
 _ADDRESS = r"[A-Za-z0-9._%+-]{1,64}@[A-Za-z0-9-]{1,63}(?:\.[A-Za-z0-9-]{1,63}){1,8}(?![A-Za-z0-9-])"
 _NAME = r"(?:\b(?:app[ -]?)?(?:pass(?:word|code|phrase|wd)?|pwd?)\b|密码|密碼|授权码|授權碼|口令)"
@@ -24,7 +24,8 @@ _SIGNING_IN = re.compile(
     r"\b(?:log ?(?:me )?in|sign ?(?:me )?in|credentials?|authenticate)\b|登录|登入", re.I
 )
 _NOT_A_SECRET = re.compile(
-    rf"{_ADDRESS}.*|https?:.*|[\w-]+\.[a-z]{{2,4}}|[\d:.]+[ap]m|please|thanks|instead|only|again|also|today"
+    rf"{_ADDRESS}.*|https?:.*|[\w-]+\.(?:pdf|docx?|xlsx?|pptx?|csv|txt|png|jpe?g|zip)|[\d:.]+[ap]m"
+    r"|please|thanks|instead|only|again|also|today"
     r"|tomorrow|reset|change|changed|expired|expiring|wrong|incorrect|invalid|required|policy|manager|safe",
     re.I,
 )
@@ -32,7 +33,7 @@ _NOT_A_SECRET = re.compile(
 
 def holds_password(text: str, *, known: str | None) -> bool:
     """`known` is the secret that the person is signed in with, if they are."""
-    if known and known in text:
+    if known and without_secret(text, known) != text:
         return True
     if "password" in mask_secrets(text).kinds:
         return True
@@ -41,10 +42,17 @@ def holds_password(text: str, *, known: str | None) -> bool:
     signing_in = known is None or bool(_SIGNING_IN.search(text))
     for named in filter(_could_be, _NAMED.finditer(text)):
         stated = named["verb"] and (signing_in or named["last"] is not None)
-        if stated or (signing_in and (_looks_random(named) or _ends_a_pair(named))):
+        signs = [signing_in, _looks_random(named), _ends_a_pair(named)]
+        if stated or sum(signs) >= 2:
             return True
     candidates = [*_PAIR.finditer(text), *_ALONE.finditer(text)] if signing_in else []
     return any(_could_be(found) and _looks_random(found) for found in candidates)
+
+
+def without_secret(text: str, secret: str) -> str:
+    """With or without the spaces that providers show in it. A short one counts only as a whole word."""
+    pattern = " ?".join(map(re.escape, secret.replace(" ", "")))
+    return re.sub(pattern if len(secret) >= 10 else rf"(?<!\w){pattern}(?!\w)", MASK, text)
 
 
 def _value(found: re.Match[str]) -> str:
@@ -63,6 +71,7 @@ def _looks_random(found: re.Match[str]) -> bool:
     value = _value(found)
     if " " in value:  # Four short words are a sentence, if they can be pronounced.
         return any(
-            re.search(r"^[^aeiouy]{3}|[^aeiouy]{4}|q[^u]|[jxz][^aeiouy]", word) for word in value.split()
+            re.search(r"^[^aeiouy]{3}|[^aeiouy]{4}|q[^u]|[jz][^aeiouyz]|x[^aeiouyt]", word)
+            for word in value.split()
         )
     return len(value) >= 15 or (len(value) >= 6 and not re.fullmatch(r"[A-Za-z][a-z']*(-[a-z]+)?", value))

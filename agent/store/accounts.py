@@ -17,7 +17,8 @@ def personal_note(user: str, name: str) -> str:
 
 
 def _account(connection: sa.Connection, user: str) -> Account | None:
-    return connection.scalar(sa.select(accounts.c.account).where(accounts.c.owner == user))
+    found: Account | None = connection.scalar(sa.select(accounts.c.account).where(accounts.c.owner == user))
+    return found
 
 
 def _sign_out(connection: sa.Connection, user: str) -> None:
@@ -80,7 +81,8 @@ class ConversationIndex(Repository):
 class DigestPlans(Repository):
     @reads
     def get(self, connection: sa.Connection, user: str) -> DigestPlan | None:
-        return connection.scalar(sa.select(digests.c.plan).where(digests.c.owner == user))
+        plan: DigestPlan | None = connection.scalar(sa.select(digests.c.plan).where(digests.c.owner == user))
+        return plan
 
     @writes
     def put(self, connection: sa.Connection, user: str, plan: DigestPlan) -> None:

@@ -4,6 +4,7 @@ from functools import partial
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
+from agent.mail.credentials import without_secret
 from agent.mail.drafting import MAX_SIGNATURE_CHARS
 from bot.mail import writing
 from bot.mail.cards import account as cards
@@ -47,7 +48,7 @@ async def _obey(office: Office, sign_in: SignIn, body: Json) -> str:
             await start("mail.list")
         case "search", words if words:
             account = await office.accounts.store.get(user)
-            if account and account.secret.get_secret_value() in words:
+            if account and without_secret(words, account.secret.get_secret_value()) != words:
                 return _DROPPED
             await start("mail.list", data={"search": words})
         case "compose", _ if not await office.accounts.store.get(user):

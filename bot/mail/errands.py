@@ -20,6 +20,9 @@ from bot.slack.blocks import Message, escape, plain, section
 from bot.slack.directory import Person
 from schemas.approval import Place
 
+PROGRESS = "progress"
+"""The part of an errand's answer that says it is under way. A failure takes its place."""
+
 _KEEP_SECONDS = 7 * 86400
 _WAIT_FOR_SIGN_IN_SECONDS = 3600
 
@@ -135,7 +138,7 @@ class Errands:
             await self.wait_for_sign_in(errand, errand.data)
             if not error.revoked:  # That has a message of its own.
                 await self.say(
-                    errand, notice(f"{error} Sign in, and I will carry on."), "trouble", sign_in=True
+                    errand, notice(f"{error} Sign in, and I will carry on."), PROGRESS, sign_in=True
                 )
         except MailError as error:
-            await self.say(errand, notice(str(error)), "trouble")
+            await self.say(errand, notice(str(error)), PROGRESS)

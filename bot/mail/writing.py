@@ -14,7 +14,7 @@ from agent.mail.replying import reply_body
 from agent.mail.transport.compose import new
 from agent.model_errors import ModelError
 from bot.mail.cards import compose, inbox
-from bot.mail.errands import Errand, interaction_key, notice
+from bot.mail.errands import PROGRESS, Errand, interaction_key, notice
 from bot.mail.office import Office, actor
 from bot.slack.api import Json
 from bot.slack.blocks import Message, actions
@@ -99,21 +99,17 @@ async def _write(office: Office, errand: Errand) -> None:
 async def _draft_reply(office: Office, errand: Errand) -> None:
     new_id, model, errands = draft_id(errand.user, errand.key), office.services.model, office.errands
     if not await office.drafting.resume(new_id):
+        account = await office.accounts.require(errand.user)
         mail = await office.accounts.use(errand.user, Pointer.model_validate(errand.data).read)
-        await errands.say(errand, Message("✍️ Drafting a reply…"), "trouble")
-        body, why = "", "No chat model is set up."
-        if model:
-            try:
-                signs = bool(await office.drafting.signature(errand.user))
-                body = await reply_body(model, errand.user, errand.owner, mail, has_signature=signs)
-            except ModelError as error:
-                why = str(error)
-        if not body:
-            failure, me = (
-                notice(f"I could not draft that reply. {why}"),
-                await office.accounts.require(errand.user),
-            )
-            by_hand = actions(inbox.reply_button(me.address, mail))
-            return await errands.say(errand, Message(failure.text, [*failure.blocks, by_hand]), "trouble")
+        await errands.say(errand, Message("✍️ Drafting a reply…"), PROGRESS)
+        signs = bool(await office.drafting.signature(errand.user))
+        try:
+            if not model:
+                raise ModelError("No chat model is set up.")
+            body = await reply_body(model, errand.user, errand.owner, account, mail, has_signature=signs)
+        except ModelError as error:
+            failure = notice(f"I could not draft that reply. {error}")
+            by_hand = actions(inbox.reply_button(account.address, mail))
+            return await errands.say(errand, Message(failure.text, [*failure.blocks, by_hand]), PROGRESS)
         await office.drafting.write(new_id, errand.author, body, answering=mail)
-    return await errands.unsay(errand, "trouble")
+    return await errands.unsay(errand, PROGRESS)

@@ -2,9 +2,16 @@
 
 import asyncio
 import json
+from contextlib import asynccontextmanager
 
 import pytest
 
+from agent.store.checkpoints import open_checkpoints
+from agent.store.database import Database
+from agent.store.encryption import Cipher
+from agent.store.locks import Locks
+from agent.store.opening import database_url
+from tests.support.bots import settings_from
 from tests.support.mail_servers import ME, PASSWORD
 from tests.support.model_server import calls
 
@@ -70,7 +77,7 @@ class Desk:
         return self
 
     async def say(self, text, *steps, answer="Done.", **how):
-        """The model takes these steps, each a tool's name and arguments or a whole reply, and then answers."""
+        """The model takes these steps (a tool's name and arguments, or a whole reply), then answers."""
         self.model.script(
             "chat", *(calls(step) if isinstance(step, tuple) else step for step in steps), answer
         )
@@ -99,6 +106,16 @@ class Desk:
     def tool_result(self):
         result = [m for m in self.model.asked("chat")[-1]["messages"] if m["role"] == "tool"][-1]["content"]
         return json.loads(result) if result.startswith("[") else result
+
+    @asynccontextmanager
+    async def checkpoints(self, bot, key=None):
+        settings = settings_from(bot.env)
+        database = Database(database_url(settings), Cipher(key) if key else bot.services.database.cipher)
+        locks = Locks(database)
+        async with open_checkpoints(database, locks, settings.data_dir) as saver:
+            yield saver
+        locks.close()
+        database.close()
 
     async def in_folder(self, folder, **how):
         return await asyncio.to_thread(self.server.messages, self.address, folder, **how)

@@ -6,6 +6,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from agent.mail.credentials import without_secret
 from agent.mail.drafting import explain
 from agent.mail.tools import arguments, reading, writing
 from agent.mail.tools.workbench import Context, Workbench
@@ -36,9 +37,11 @@ async def run(bench: Workbench, name: str, given: str) -> str:
         return "Error: there is no such tool."
     shape, tool = _TOOLS[name]
     try:
-        if tool is not _authenticate:
-            await bench.context.accounts.require(bench.user)
-        return await tool(bench, shape.model_validate(json.loads(given)))
+        if tool is _authenticate:
+            return await tool(bench, shape())
+        secret = (await bench.context.accounts.require(bench.user)).secret.get_secret_value()
+        # People keep passwords in mails to themselves.
+        return without_secret(await tool(bench, shape.model_validate(json.loads(given))), secret)
     except (json.JSONDecodeError, RecursionError):
         problem = "The arguments are not valid JSON."
     except ValidationError as error:

@@ -32,7 +32,8 @@ async def send_email(bench: Workbench, given: SendEmail) -> str:
 
 
 async def _write(bench: Workbench, new_id: str, given: SendEmail) -> None:
-    fields = _fields(given) | {"attachments": await _attachments(bench, given.attachments, ())}
+    fields = _fields(given)
+    fields["attachments"] = await _attachments(bench, given.attachments, ())
     forwarded = bench.seen(given.forward_id) if given.forward_id else None
     if not given.reply_to_id:
         forwarded = forwarded or bench.recall.forwarded_by(given.subject)

@@ -17,7 +17,7 @@ def waiting(text: str) -> Json:
 
 def report_form(text: str, channels: Sequence[Channel], pointer: str) -> Json:
     choices = [option(f"#{each.name}{' (shared outside)' * each.shared}", each.id) for each in channels[:100]]
-    menu = {"type": "static_select", "options": choices}
+    menu: Json = {"type": "static_select", "options": choices}
     if inside := [choice for choice, each in zip(choices, channels, strict=False) if not each.shared]:
         menu |= {"initial_option": inside[0]}
     hint = "This text is posted in your name, and nothing else from the mail. Take out whatever is private."
