@@ -5,7 +5,7 @@ RUN python -m venv /opt/gatepost \
     && /opt/gatepost/bin/pip install --no-cache-dir -c constraints.txt ".[postgres]"
 
 FROM python:3.13-slim
-# pg_dump and pg_restore, for `gatepost backup` and `restore` on Postgres.
+# For `gatepost backup` and `restore` on Postgres.
 RUN apt-get update \
     && apt-get install -y --no-install-recommends postgresql-client \
     && rm -rf /var/lib/apt/lists/* \

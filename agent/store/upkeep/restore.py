@@ -2,7 +2,10 @@
 
 import re
 import shutil
+import sqlite3
+import time
 import zipfile
+from contextlib import closing
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -15,10 +18,16 @@ from agent.store.opening import DATABASE_FILE, KEY_FILE, stored_key
 from agent.store.upkeep import postgres
 from agent.store.upkeep.backup import LABEL_FILE, Label, key_file_of
 from agent.store.upkeep.guards import ask_postgres, bot_stopped, disk_faults
+from schemas.approval import WAITING
 from schemas.settings import Settings
 
 _PART = re.compile(rf"\w+\.db|{re.escape(postgres.DUMP_FILE)}")
 _TABLES = sa.text("SELECT count(*) FROM pg_tables WHERE schemaname IN (current_schema(), 'dbos')")
+_SKIP_IDS_ON_POSTGRES = "SELECT setval('reports_id_seq', nextval('reports_id_seq') + 10000)"
+_SKIP_IDS_ON_SQLITE = (
+    "INSERT INTO sqlite_sequence SELECT 'reports', 0 WHERE 'reports' NOT IN (SELECT name FROM sqlite_sequence);"
+    "UPDATE sqlite_sequence SET seq = seq + 10000 WHERE name = 'reports'"
+)
 
 
 def restore(settings: Settings, backup: Path) -> Label:
@@ -74,6 +83,15 @@ def _key_for(settings: Settings, backup: Path, label: Label) -> str:
     return keys
 
 
+def _corrections(skip_ids: str) -> list[str]:
+    """Slack went on after the backup.
+
+    Its later cards must not act on new reports with the same numbers. And a click that was queued may have
+    been carried out since, so a waiting draft is marked as changed, which makes it need a new click.
+    """
+    return [skip_ids, f"UPDATE mail_drafts SET changed_at = {time.time()} WHERE status IN {tuple(WAITING)}"]
+
+
 def _unpack(settings: Settings, archive: zipfile.ZipFile, key: str) -> None:
     staging = settings.data_dir / "restoring"
     shutil.rmtree(staging, ignore_errors=True)
@@ -83,8 +101,10 @@ def _unpack(settings: Settings, archive: zipfile.ZipFile, key: str) -> None:
         if settings.secret_key is None:
             write_private(settings.data_dir / KEY_FILE, key)
         if settings.database_url:
-            postgres.load(settings, staging)
+            postgres.load(settings, staging, _corrections(_SKIP_IDS_ON_POSTGRES))
             return
+        with closing(sqlite3.connect(staging / DATABASE_FILE)) as connection:
+            connection.executescript(";".join(_corrections(_SKIP_IDS_ON_SQLITE)))
         # The main file goes last: until it is there, the folder counts as empty.
         for part in sorted(staging.iterdir(), key=lambda part: part.name == DATABASE_FILE):
             for stale_journal in settings.data_dir.glob(f"{part.name}-*"):
