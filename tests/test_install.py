@@ -5,7 +5,9 @@ import subprocess
 import sys
 import tomllib
 import zipfile
+from importlib.metadata import packages_distributions
 
+import grimp
 import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
@@ -82,3 +84,17 @@ def test_every_dependency_is_pinned_to_a_version_that_it_allows():
     for need in map(Requirement, wanted):
         if need.name != "gatepost":
             assert pins[canonicalize_name(need.name)].version in need.specifier, "Run `make constraints`."
+
+
+def test_everything_that_is_imported_gets_installed():
+    """Another package, left over in a developer's environment, would hide the gap."""
+    pinned = {Requirement(line).name for line in PINS.read_text().splitlines()}
+    owners = packages_distributions()
+    imported = {
+        name.partition(".")[0]
+        for name in grimp.build_graph(*PACKAGES, include_external_packages=True, cache_dir=None).modules
+    }
+    outside = imported - {*PACKAGES, *sys.stdlib_module_names}
+    assert {
+        name for name in outside if not pinned & set(map(canonicalize_name, owners.get(name, [])))
+    } == set()

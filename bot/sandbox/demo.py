@@ -49,7 +49,7 @@ async def demonstration(real: Settings, port: int = 0) -> AsyncIterator[Demo]:
         slack = await stack.enter_async_context(LocalSlack(deadline=ACK_SECONDS))
 
         people = [slack.add_person(name) for name in scene.PEOPLE]
-        slack.add_channel(scene.CHANNEL, members=people)
+        slack.add_channel(scene.CHANNEL, members=[*people, *map(slack.add_person, scene.COLLEAGUES)])
         (folder / "gatepost.toml").write_text(scene.policy(*(each.id for each in people)), "utf-8")
         logins = {
             each.id: await asyncio.to_thread(_mailbox, mail, scene.PEOPLE[each.name]) for each in people

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 import pytest
 from playwright.async_api import async_playwright, expect
 
-PATIENCE_MS = 90_000
+PATIENCE_MS = 60_000
 
 
 @asynccontextmanager

@@ -2,7 +2,7 @@
 import { drawBlocks } from "./blocks.js";
 import { composer } from "./composer.js";
 import { arrange, h, icon, iconButton, keep } from "./dom.js";
-import { mailGuide, receivedList, suggestions, triageGuide } from "./guide.js";
+import { mailGuide, receivedList, suggestions, triageGuide, welcome } from "./guide.js";
 import { avatar, drawMessage } from "./messages.js";
 import { drawModal } from "./modal.js";
 import { act, become, setup, store, update } from "./store.js";
@@ -43,7 +43,7 @@ function drawNavigation() {
     return h("button", { "aria-pressed": id === store.me, onclick }, avatar(id), name);
   };
   arrange($("#places"), [keep("places", [store.place, unread, sent], places)]);
-  arrange($("#people"), [keep("people", store.me, () => h("div", h("h4", "You are"), setup.people.map(person)))]);
+  arrange($("#people"), [keep("people", store.me, () => h("div", h("h4", "You are"), setup.people.filter(({ id }) => id in setup.logins).map(person)))]);
 }
 
 function heading(slot, title, about, ...extras) {
@@ -64,13 +64,10 @@ function timeline(key, nodes, kind) {
 }
 
 function conversationPane(channel) {
-  const [title, about, opening] = channel.is_im
-    ? ["Gatepost", "Your mail, seen only by you", "Sign in to the demo mailbox, then read and answer its mail. Nothing is sent without your click."]
-    : [`# ${channel.name}`, "Report a problem here", "Describe a problem in any words, or click an example below. Gatepost answers in the thread."];
-  const welcome = keep("welcome", channel.id, () => h(".welcome", h("h3", channel.is_im ? "Your mail agent" : `This is #${channel.name}`), h("p.quiet", opening)));
+  const [title, about] = channel.is_im ? ["Gatepost", "Your mail, seen only by you"] : [`# ${channel.name}`, "Report a problem here"];
   return [
     heading("main", title, about),
-    timeline(channel.id, [welcome, channel.messages.map((message) => drawMessage(message))], "conversation"),
+    timeline(channel.id, [welcome(channel), channel.messages.map((message) => drawMessage(message))], "conversation"),
     suggestions(channel),
     composer({ channel: channel.id }, `Message ${title.replace("# ", "#")}`),
   ];

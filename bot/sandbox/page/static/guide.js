@@ -1,17 +1,38 @@
 // The page's own parts, which Slack does not have: things to try, the mailbox's login, the SMTP server's mail.
 import { say } from "./composer.js";
 import { h, keep } from "./dom.js";
-import { nameOf, setup, store } from "./store.js";
+import { setup, store } from "./store.js";
+
+const examples = (channel) => (channel.is_im ? setup.mail_examples : setup.report_examples);
+
+/** The attributes of a button that types an example. */
+function typing(channel, { text, by }) {
+  const person = setup.people.find(({ name }) => name === by)?.id ?? store.me;
+  const title = `${by ? `${by} posts` : "You type"}: ${text}`;
+  return { title, onclick: () => say({ channel: channel.id }, text, { person }) };
+}
 
 export function suggestions(channel) {
-  const colleague = setup.people.find((person) => person.id !== store.me).id;
-  const chip = ({ label, text, by_colleague }) => {
-    const person = by_colleague ? colleague : store.me;
-    const title = by_colleague ? `${nameOf(colleague)} posts: ${text}` : text;
-    return h("button.chip", { title, onclick: () => say({ channel: channel.id }, text, { person }) }, label);
-  };
-  const offered = channel.is_im ? setup.mail_examples : setup.report_examples;
-  return keep("suggestions", [store.me, channel.id], () => h(".suggestions", h("small", "Try"), offered.map(chip)));
+  const chip = (example) => h("button.chip", typing(channel, example), example.label);
+  return keep("suggestions", [store.me, channel.id], () => h(".suggestions", h("small", "Try"), examples(channel).map(chip)));
+}
+
+/** The top of a conversation. While that is empty, it fills the room with the examples. */
+export function welcome(channel) {
+  const [title, opening] = channel.is_im
+    ? ["Your mail agent", "Sign in to the demo mailbox, then read and answer its mail. Nothing is sent without your click."]
+    : [`This is #${channel.name}`, "Describe a problem in any words, or click an example. Gatepost answers in the thread."];
+  const empty = channel.messages.length === 0;
+  const tile = (example) => h("button.tile", typing(channel, example), h("strong", example.label), h("span", example.about ?? example.text));
+  return keep("welcome", [store.me, channel.id, empty], () =>
+    h(
+      empty ? ".welcome.empty" : ".welcome",
+      empty && h("img", { src: "/static/logo.svg", alt: "" }),
+      h("h3", title),
+      h("p.quiet", opening),
+      empty && h(".tiles", examples(channel).map(tile)),
+    ),
+  );
 }
 
 const note = (title, ...content) => h("section.note", h("h4", title), content);
