@@ -5,11 +5,13 @@ import json
 import random
 import re
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 from urllib.parse import SplitResult, urlsplit
+from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
-import openai
 
 from agent.allowance import Allowance
 from agent.dialect import Dialect
@@ -29,6 +31,13 @@ _ATTEMPTS = 3
 _ROOM_TO_REASON = 4000
 
 
+@dataclass
+class _Refusal(Exception):
+    status: int
+    complaint: str
+    retry_after: str
+
+
 class ChatModel:
     def __init__(self, settings: Settings) -> None:
         base_url = (settings.openai_base_url or OPENAI_URL).strip().rstrip("/").removesuffix(_COMPLETIONS)
@@ -45,12 +54,18 @@ class ChatModel:
         self._extra_room = 0
         self._allowance = Allowance(settings.model_calls_per_person_hour)
         self._turnstile = Turnstile(settings.model_concurrency or _HOSTED_CONCURRENCY)
-        self._client = openai.AsyncOpenAI(
-            base_url=base_url,
-            api_key=key or "none",
-            max_retries=0,
-            # The default transport's pool slows sharply past a few dozen connections.
-            http_client=openai.DefaultAioHttpClient(),
+        self._url = address._replace(path=address.path + _COMPLETIONS).geturl()
+        self._headers = {} if address.username else {"Authorization": f"Bearer {key or 'none'}"}
+        self._proxy = None if proxy_bypass(self.server) else getproxies().get(address.scheme)
+
+    @cached_property
+    def _http(self) -> aiohttp.ClientSession:
+        """One POST needs no SDK, and OpenAI's costs a millisecond a call and half a second to import."""
+        return aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(limit=0),
+            timeout=aiohttp.ClientTimeout(sock_connect=10),
+            headers=self._headers,
+            proxy=self._proxy,
         )
 
     @property
@@ -59,7 +74,7 @@ class ChatModel:
         return self._turnstile.limit
 
     async def close(self) -> None:
-        await self._client.close()
+        await self._http.close()
 
     async def fill(
         self,
@@ -114,13 +129,13 @@ class ChatModel:
                 if reply.text or reply.tool_calls or reply.refused or reply.cut_off:
                     return reply
                 error = ModelError(f"{self.server} gave an empty answer.")
-            except openai.APIStatusError as refusal:
-                if is_content_filter(refusal.status_code, refusal.response.text):
+            except _Refusal as refusal:
+                if is_content_filter(refusal.status, refusal.complaint):
                     return Reply({"role": "assistant", "content": ""}, tokens=0, refused=True)
-                error = explain_status(refusal.status_code, refusal.response.text, self.name, self.server)
+                error = explain_status(refusal.status, refusal.complaint, self.name, self.server)
                 with suppress(ValueError):
-                    wait = max(0, float(refusal.response.headers.get("retry-after", "")))
-            except (openai.APIConnectionError, aiohttp.ClientError, OSError):
+                    wait = max(0, float(refusal.retry_after))
+            except (aiohttp.ClientError, OSError):
                 error = ModelError(
                     f"Cannot reach {self.server}: check OPENAI_BASE_URL, and that the server is up."
                 )
@@ -135,14 +150,14 @@ class ChatModel:
     async def _negotiate(self, request: dict[str, Any], cap: int) -> Reply:
         """A change of dialect is kept only if it works: a complaint may just be quoting the request."""
         dialect = self._dialect
-        refusals: dict[Dialect, openai.APIStatusError] = {}
+        refusals: dict[Dialect, _Refusal] = {}
         while True:
             try:
                 completion = await self._post(request, dialect, cap)
-            except openai.APIStatusError as refusal:
+            except _Refusal as refusal:
                 refusals[dialect] = refusal
-                if refusal.status_code in (400, 422, 501):
-                    dialect = dialect.after(refusal.response.text)
+                if refusal.status in (400, 422, 501):
+                    dialect = dialect.after(refusal.complaint)
                 if dialect in refusals:
                     raise refusals[dialect] from None
                 continue
@@ -159,9 +174,12 @@ class ChatModel:
         body = {"model": self.name, **request, **dialect.parameters(cap)}
         if "response_format" in body and not dialect.json_schema:
             body["response_format"] = {"type": "json_object"}
-        # The typed call walks the whole request and answer in Python, which costs milliseconds each time.
-        content = json.dumps(body).encode()
-        return json.loads(await self._client.post(_COMPLETIONS, content=content, cast_to=bytes))
+        async with self._http.post(self._url, json=body) as answer:
+            if answer.ok:
+                return json.loads(await answer.read())
+            raise _Refusal(
+                answer.status, await answer.text(errors="replace"), answer.headers.get("Retry-After", "")
+            )
 
 
 def _address(base_url: str) -> SplitResult:

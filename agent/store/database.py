@@ -1,10 +1,10 @@
 """One way to reach the tables, on SQLite and on Postgres."""
 
 import asyncio
-import functools
+from collections import deque
 from collections.abc import Callable, Coroutine
-from concurrent.futures import ThreadPoolExecutor
-from typing import Any, Concatenate, ParamSpec, TypeVar
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import sqlalchemy as sa
 
@@ -16,6 +16,7 @@ T = TypeVar("T")
 R = TypeVar("R", bound="Repository")
 
 _POSTGRES_CONNECTIONS = 4
+_MOST_IN_ONE_COMMIT = 50
 _ONE_WRITER = sa.text("SELECT pg_advisory_xact_lock(7426, 1)")
 
 
@@ -41,6 +42,12 @@ def create_engine(url: sa.URL) -> sa.Engine:
     return engine
 
 
+class _Waiting(NamedTuple):
+    work: Callable[[sa.Connection], Any]
+    write: bool
+    answer: Future[Any]
+
+
 class Database:
     """Writers take turns on both databases, so a function that reads and then writes is atomic."""
 
@@ -50,7 +57,8 @@ class Database:
         self.is_postgres = url.get_backend_name() != "sqlite"
         self.engine = create_engine(url)
         CIPHERS[self.engine.dialect] = cipher
-        self._threads = ThreadPoolExecutor(_POSTGRES_CONNECTIONS if self.is_postgres else 1, "database")
+        self._thread = ThreadPoolExecutor(1, "database")
+        self._waiting: deque[_Waiting] = deque()
 
     def transact(self, work: Callable[[sa.Connection], T], *, write: bool) -> T:
         try:
@@ -68,12 +76,49 @@ class Database:
             ) from error
 
     async def run(self, work: Callable[[sa.Connection], T], *, write: bool) -> T:
-        transaction = functools.partial(self.transact, work, write=write)
-        return await asyncio.get_running_loop().run_in_executor(self._threads, transaction)
+        """Returns once the work is on disk. Work that waits together shares one commit, and so one sync."""
+        answer: Future[T] = Future()
+        self._waiting.append(_Waiting(work, write, answer))
+        self._thread.submit(self._run_waiting)
+        return await asyncio.wrap_future(answer)
 
     def close(self) -> None:
-        self._threads.shutdown()
+        self._thread.shutdown()
         self.engine.dispose()
+
+    def _run_waiting(self) -> None:
+        batch = [self._waiting.popleft() for _ in range(min(len(self._waiting), _MOST_IN_ONE_COMMIT))]
+        if not (batch := [each for each in batch if each.answer.set_running_or_notify_cancel()]):
+            return
+
+        def run_all(connection: sa.Connection) -> list[tuple[Any, Exception | None]]:
+            if len(batch) == 1:
+                return [(batch[0].work(connection), None)]
+            return [self._run_apart(connection, each) for each in batch]
+
+        try:
+            outcomes = self.transact(run_all, write=any(each.write for each in batch))
+        except Exception as error:
+            outcomes = [(None, error)] * len(batch)
+        for each, (value, failure) in zip(batch, outcomes, strict=True):
+            if failure:
+                each.answer.set_exception(failure)
+            else:
+                each.answer.set_result(value)
+
+    def _run_apart(self, connection: sa.Connection, waiting: _Waiting) -> tuple[Any, Exception | None]:
+        """Work that raises is undone alone. If the database itself fails, all of it is."""
+        undoable = waiting.write or self.is_postgres
+        if undoable:
+            connection.exec_driver_sql("SAVEPOINT work")
+        try:
+            return waiting.work(connection), None
+        except sa.exc.OperationalError:
+            raise
+        except Exception as error:
+            if undoable:
+                connection.exec_driver_sql("ROLLBACK TO SAVEPOINT work")
+            return None, error
 
 
 class Repository:

@@ -174,8 +174,8 @@ def _row(record: Record) -> dict[str, Any]:
         "tokens": record.tokens,
         "created_at": record.created_at,
         "active_at": record.history[-1].at if record.history else record.created_at,
-        "taken_at": record.taken_at,
-        "resolved_at": record.resolved_at,
+        "seconds_to_take": record.taken_at and record.taken_at - record.created_at,
+        "seconds_to_resolve": record.resolved_at and record.resolved_at - record.created_at,
         "overdue_at": record.overdue_at,
         "due_at": min(record.timers.values(), default=None),
     }

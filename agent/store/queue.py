@@ -1,11 +1,13 @@
 """The queue and its figures, over the channels that a viewer may see."""
 
+import math
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 import sqlalchemy as sa
 
 from agent.store.database import Repository, reads
+from agent.store.ledger import UNRANKED
 from agent.store.reports import load_records
 from agent.store.tables.triage import reports
 from schemas.record import Record
@@ -47,7 +49,7 @@ class Queue(Repository):
             "overdue": reports.c.overdue_at < now,
         }
         shown = sa.and_(
-            reports.c.status != "resolved",
+            reports.c.status.in_(["open", "taken"]),
             _within(channels),
             reports.c.duplicate_of.is_(None) | reports.c.assignee.is_not(None),
             narrower[view],
@@ -60,37 +62,31 @@ class Queue(Repository):
     def stats(self, connection: sa.Connection, channels: Collection[str], since: float) -> Stats:
         shown = _within(channels) & (reports.c.created_at >= since)
         count = sa.func.count
-        totals = connection.execute(
-            sa.select(
-                reports.c.rank,
-                count(),
-                count(reports.c.taken_at),
-                count(reports.c.resolved_at),
-                count(reports.c.duplicate_of),
-                count().filter(reports.c.corrected),
-                sa.func.sum(reports.c.tokens),
-            )
-            .where(shown)
-            .group_by(reports.c.rank)
-        ).all()
-        taken, resolved, duplicates, corrected, tokens = (sum(row[n] for row in totals) for n in range(2, 7))
-
-        def median(moment: sa.Column[float], among: int) -> float | None:
-            wait = moment - reports.c.created_at
-            middle = (
-                sa.select(wait).where(shown, moment.is_not(None)).order_by(wait).offset(among // 2).limit(1)
-            )
-            return connection.scalar(middle)
-
-        return Stats(
-            {row[0]: row[1] for row in totals},
-            resolved,
-            duplicates,
-            corrected,
-            tokens,
-            median(reports.c.taken_at, taken),
-            median(reports.c.resolved_at, resolved),
+        sums = (
+            count(reports.c.duplicate_of),
+            count().filter(reports.c.corrected),
+            sa.func.sum(reports.c.tokens),
         )
+        every_rank = reports.c.rank.in_(range(UNRANKED + 1))  # Leads the planner to the index.
+        by_rank = sa.select(reports.c.rank, count(), *sums).where(every_rank, shown).group_by(reports.c.rank)
+        totals = connection.execute(by_rank).all()
+        duplicates, corrected, tokens = (sum(row[n] for row in totals) for n in (2, 3, 4))
+
+        def count_and_median(wait: sa.Column[float]) -> tuple[int, float | None]:
+            # As an expression the channel leads to no other index, which would need a sort.
+            has_one = (
+                wait > -math.inf,
+                reports.c.created_at >= since,
+                (reports.c.channel + "").in_(list(channels)),
+            )
+            among = connection.scalar(sa.select(count()).where(*has_one)) or 0
+            middle = sa.select(wait).where(*has_one).order_by(wait).offset(among // 2).limit(1)
+            return among, connection.scalar(middle)
+
+        _, to_take = count_and_median(reports.c.seconds_to_take)
+        resolved, to_resolve = count_and_median(reports.c.seconds_to_resolve)
+        counts = {row[0]: row[1] for row in totals}
+        return Stats(counts, resolved, duplicates, corrected, tokens, to_take, to_resolve)
 
 
 def _within(channels: Collection[str]) -> sa.ColumnElement[bool]:

@@ -3,9 +3,9 @@
 
 def run() -> None:
     """Run the bot until it is stopped."""
-    import asyncio
+    import uvloop
 
     from bot.app import serve
     from bot.config import load_settings
 
-    asyncio.run(serve(load_settings()))
+    uvloop.run(serve(load_settings()))

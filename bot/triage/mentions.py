@@ -6,9 +6,7 @@ from bot.triage import intake
 from bot.triage.desk import Desk
 from bot.triage.parts import part_of, record_of
 
-_HOW_TO_ASK = (
-    "Describe a problem and I will triage it, or mention me in its thread. `/triage help` has the rest."
-)
+_HOW_TO_ASK = "Describe a problem, or mention me in its thread, and I will triage it. See `/triage help`."
 _HELLO = {
     "all": "Hello! Post a problem here, and I will triage it in its thread.",
     "mention": "Hello! Mention me in a problem report or its thread, and I will triage it.",

@@ -3,7 +3,7 @@
 import asyncio
 import re
 
-import webencodings
+from w3lib.encoding import html_to_unicode
 
 from agent.triage.gate import Cleaned, clean
 from bot.slack.api import Json, SlackApi, SlackRefusal
@@ -70,7 +70,7 @@ async def _read(slack: SlackApi, file: Json) -> Cleaned | None:
         content = await slack.download(file, LARGEST_FILE)
     except SlackRefusal:
         return None
-    return await asyncio.to_thread(lambda: clean(webencodings.decode(content, "utf-8")[0]))
+    return await asyncio.to_thread(lambda: clean(html_to_unicode("charset=utf-8", content)[1]))
 
 
 def _is_text(file: Json) -> bool:

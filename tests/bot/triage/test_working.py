@@ -83,11 +83,11 @@ async def test_a_correction_stays_and_teaches_the_chat_model(team, model):
 async def test_a_correction_changes_the_built_in_models_next_answer(team, bot):
     await bot.without_model().restart()
     report, card = await team.report(THIRD, saying="built-in model")
-    assert "Security" not in card.content
+    assert "Performance" not in card.content
     await team.ben.click(card, "Correct")
-    await team.ben.submit(problem_type="Security", priority="P1", actionable="Yes")
+    await team.ben.submit(problem_type="Performance", priority="P1", actionable="Yes")
     await team.card(report, "Corrected")
-    await team.report(THIRD.replace("trial", "new"), by=team.cy, saying="Security")
+    await team.report(THIRD.replace("trial", "new"), by=team.cy, saying="Performance")
 
 
 async def test_a_provisional_card_that_someone_acted_on_is_left_as_it_is(team, slack, model, bot):
