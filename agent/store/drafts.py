@@ -87,15 +87,16 @@ class Drafts(Repository):
 
     @writes
     def claim(self, connection: sa.Connection, draft_id: str, user: str, clicked_at: float) -> bool:
-        """True for the one caller that may send. Only a click made after a failure tries again."""
-        failed_before = (drafts.c.status == "failed") & (drafts.c.changed_at < clicked_at)
+        """True for the one caller that may send. A click from before a failure or a restore does not count."""
+        untouched = drafts.c.changed_at == drafts.c.created_at
         return _move(
             connection,
             "sending",
             drafts.c.id == draft_id,
             drafts.c.owner == user,
             drafts.c.expires_at > time.time(),
-            (drafts.c.status == "pending") | failed_before,
+            _IS_WAITING,
+            untouched | (drafts.c.changed_at < clicked_at),
             outcome=None,
         )
 

@@ -44,8 +44,8 @@ async def _list(office: Office, errand: Errand) -> None:
     else:
         mails = await office.accounts.use(errand.user, lambda box: box.newest(inbox.LISTED))
         title = f"*Inbox* of {escape(me)}"
-    count = f"the newest {len(mails)}" if len(mails) == inbox.LISTED else f"{len(mails)} found"
-    title += f" · {count if mails else 'no mail found'}"
+    if len(mails) in (0, inbox.LISTED):
+        title += f" · the newest {len(mails)}" if mails else " · no mail found"
     await office.errands.say(errand, inbox.listing(title, me, mails, errand.owner.zone))
 
 

@@ -23,7 +23,7 @@ _FREE_FAILURES = 5
 _FIRST_WAIT_SECONDS = 30
 _LONGEST_WAIT_SECONDS = 900
 _REMEMBER_FAILURES_SECONDS = 3600
-_LOGGED_OUT = "Signed out. Your password, drafts, conversations, signature and digest are erased."
+_LOGGED_OUT = "Signed out. Your sign-in, drafts, conversations, signature and digest are erased."
 
 
 class SignIn:

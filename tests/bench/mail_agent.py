@@ -116,7 +116,8 @@ async def crowd():
 
 async def large():
     async with workplace() as (bot, (ada,)):
-        ada.deliver(raw_mail("Big", files=[("big.bin", os.urandom(25 * 2**20))]))
+        files = [("big.bin", os.urandom(25 * 2**20))]
+        await asyncio.to_thread(lambda: ada.deliver(raw_mail("Big", files=files)))
         listed, listing = await timed(ada.command("/mail", "Big"))
         read, mail = await timed(ada.click(listing, "Read"))
         await ada.person.click(mail, "Forward")

@@ -42,7 +42,7 @@ _COMMANDS = """\
 `/mail digest 09:00` sends a summary each day; `/mail digest off` stops it
 `/mail signature` sets your signature
 `/mail login` connects your mailbox
-`/mail logout` erases your password, drafts and conversations"""
+`/mail logout` erases your sign-in, drafts and conversations"""
 
 
 def help_text(*, chat: bool) -> str:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import json
+import re
 from contextlib import suppress
 
 from agent.mail.pointer import Pointer
@@ -15,6 +16,7 @@ from bot.slack.blocks import (
     actions,
     button,
     context,
+    escape,
     header,
     mrkdwn,
     plain,
@@ -30,6 +32,7 @@ LISTED = 20
 _SHOWN_CHARS = 9000
 _MOST_CHARS = 60_000
 _VALUE_LIMIT = 2000
+_MARKUP = re.compile(r"[*~`]|(?<![^\W_])_|:[\w+-]+:|^>", re.MULTILINE)
 
 
 def pointing(mail: MailSummary, **more: object) -> str:
@@ -50,12 +53,15 @@ def reply_button(me: str, mail: MailSummary, *, to_all: bool = False) -> Json:
 
 
 def heading(mail: MailSummary, zone: dt.tzinfo, preview: str = "") -> Json:
-    subject = f"{'🔵 ' if mail.unread else ''}{clip(mail.subject, 200) or '(no subject)'}"
+    dot, subject = "🔵 " * mail.unread, clip(mail.subject, 200) or "(no subject)"
     date, today = mail.date.astimezone(zone), dt.datetime.now(zone)
     day = f"{date.day} {date:%b}" + ("" if date.year == today.year else f" {date.year}")
     moment = f"{date:%H:%M}" if date.date() == today.date() else day
     sender = f"{clip(str(mail.sender), 200) or '(no sender)'} · {moment}"
-    return section(plain("\n".join(filter(None, [subject, sender, preview]))))
+    rest = f"{sender}\n{preview}".strip()
+    if _MARKUP.search(f"{subject}\n{rest}"):  # Slack has no escape for these.
+        return section(plain(f"{dot}{subject}\n{rest}"))
+    return section(mrkdwn(f"{dot}*{escape(subject)}*\n{escape(rest)}"))
 
 
 def listing(title: str, me: str, mails: list[MailSummary], zone: dt.tzinfo) -> Message:

@@ -1,3 +1,4 @@
+import asyncio
 import json
 import os
 
@@ -58,7 +59,7 @@ async def test_a_button_still_finds_its_mail_after_the_inbox_is_renumbered(ada, 
 
 async def test_a_mail_of_25_mb_is_forwarded_whole(ada):
     content = os.urandom(25 * 2**20)
-    ada.deliver(raw_mail("Big", files=[("big.bin", content)]))
+    await asyncio.to_thread(lambda: ada.deliver(raw_mail("Big", files=[("big.bin", content)])))
     mail = await ada.click(await ada.command("/mail", "Big"), "Read", "big.bin")
     await ada.person.click(mail, "Forward")
     card = await ada.after(ada.person.submit(to="kim@example.org"), "big.bin (25.0 MB)", "Send")
