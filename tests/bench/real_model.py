@@ -43,6 +43,10 @@ class Trial:
     tokens: Counter = field(default_factory=Counter)
     answered_at: float = 0
 
+    def __str__(self):
+        labels = " ".join(str(self.answers.get(label, "-")) for label in LABELS)
+        return f"{self.seconds or 0:6.1f} s {self.tokens['output tokens']:4} tokens  {labels}"
+
     @property
     def pages(self):
         said = self.answers
@@ -167,14 +171,12 @@ async def main(options):
             for name, bot in bots.items():
                 trial = await try_report(bot, model, meter, row["text"])
                 trials[name].append(trial)
-                said = " ".join(str(trial.answers.get(label, "-")) for label in LABELS)
-                print(
-                    f"{name:<12}{trial.seconds or 0:6.1f} s {trial.tokens['output tokens']:4} tokens  {said}",
-                    flush=True,
-                )
+                print(f"{name:<12}{trial}", flush=True)
             if time.monotonic() > give_up:
                 break
     ours, theirs = trials.values()
+    if not any(mine.seconds and other.seconds for mine, other in zip(ours, theirs, strict=True)):
+        raise SystemExit("No report got a card from both bots: check the model server.")
     rows = rows[: len(ours)]
     columns = dict(zip(BOTS, (figures(rows, ours, theirs), figures(rows, theirs, ours)), strict=True))
     show(f"{len(rows)} reports of the {options.set} set, on {model.model}", columns)
