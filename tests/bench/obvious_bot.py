@@ -16,6 +16,8 @@ from slack_bolt import App
 from slack_bolt.adapter.socket_mode import SocketModeHandler
 from slack_sdk import WebClient
 
+from agent.triage.gate import is_long_enough
+
 EXTRACT = """\
 You triage engineers' problem reports. Extract the report's fields as JSON:
 - problem_type: bug, performance, security, question or feature
@@ -76,7 +78,7 @@ def ask(client, instructions, content, form):
 
 
 def triage(client, text):
-    if len(text) < 20:
+    if not is_long_enough(text):
         return "Please describe the problem in more detail."
     report = ask(client, EXTRACT, text, Report)
     verdict = ask(client, JUDGE, report.model_dump_json(), Verdict)
