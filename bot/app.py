@@ -50,7 +50,7 @@ async def running(settings: Settings) -> AsyncIterator[Services]:
     """The whole bot. On leaving it stops listening, lets its jobs finish, and closes what it opened."""
     async with AsyncExitStack() as stack:
         services = await _open_services(settings, stack)
-        app = create_bolt_app(settings, services.slack, services.directory)
+        app = create_bolt_app(settings, services.slack, services.directory, services.pace)
         home.install(app, services)
         await mail.install(app, services, await triage.install(app, services))
 

@@ -13,6 +13,7 @@ from agent.store.locks import Locks
 from agent.store.notes import Notes
 from bot.background import Background, Chore
 from bot.jobs import Jobs
+from bot.pace import Pace
 from bot.slack.api import Json, SlackApi
 from bot.slack.directory import Directory, Person
 from bot.slack.poster import Poster
@@ -40,6 +41,7 @@ class Services:
     """The bot's own HTTP server, for routes."""
     resources: AsyncExitStack
     """Closed after the jobs have drained."""
+    pace: Pace = field(default_factory=Pace)
     home_sections: list[HomeSection] = field(default_factory=list)
     catch_ups: list[Chore] = field(default_factory=list)
     """Run at the start and after each reconnection, when events may have been missed."""

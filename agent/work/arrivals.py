@@ -21,7 +21,7 @@ def start(moment: Moment, record: Record, fingerprint: bytes) -> Record:
     return record
 
 
-def follows(local: LocalModel, record: Record, part: Part) -> bool:
+def follows(local: LocalModel, record: Record, part: Part, *, urgent: bool) -> bool:
     """Whether a message by the same person is more about this report, rather than a new matter."""
     gap = min(abs(float(part.ts) - float(earlier.ts)) for earlier in record.parts)
     if (
@@ -31,6 +31,8 @@ def follows(local: LocalModel, record: Record, part: Part) -> bool:
         or len(record.parts) >= _MOST_PARTS
     ):
         return False
+    if urgent and not record.found_urgent and is_long_enough(record.text):
+        return False  # An outage is not tucked under the card of an ordinary report.
     if not part.text or not record.text:  # A picture or a log, and the words that go with it.
         return True
     return local.continues(local.read(clean(record.text).text), local.read(part.text))

@@ -2,7 +2,6 @@
 
 import asyncio
 import copy
-import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
@@ -20,6 +19,7 @@ from slack_sdk.errors import SlackApiError
 
 from agent.errors import GatepostError
 from bot.metrics import ACK_SECONDS
+from bot.pace import Pace
 from bot.slack.api import SlackApi, SlackRefusal, SlackUnsure
 from bot.slack.directory import Directory
 from bot.slack.manifest import EVENTS_PATH
@@ -28,13 +28,15 @@ from schemas.settings import Settings
 log = structlog.get_logger()
 
 
-class _TimedApp(AsyncApp):
+class _PacedApp(AsyncApp):
+    pace: Pace
+
     async def async_dispatch(self, req: AsyncBoltRequest) -> BoltResponse:
-        with ACK_SECONDS.time():
+        with ACK_SECONDS.time(), self.pace.acking():
             return await super().async_dispatch(req)
 
 
-def create_bolt_app(settings: Settings, api: SlackApi, directory: Directory) -> AsyncApp:
+def create_bolt_app(settings: Settings, api: SlackApi, directory: Directory, pace: Pace) -> AsyncApp:
     async def authorize(enterprise_id: str | None, team_id: str | None) -> AuthorizeResult:
         return AuthorizeResult(
             enterprise_id=enterprise_id,
@@ -44,20 +46,18 @@ def create_bolt_app(settings: Settings, api: SlackApi, directory: Directory) -> 
             bot_user_id=directory.bot_user,
         )
 
-    bolt_log = logging.getLogger("slack_bolt")
-    bolt_log.setLevel(logging.ERROR)  # It warns at each start that `authorize` outranks the token.
     client = copy.copy(api.client)
     client.token = None  # Bolt takes it from `authorize`, and warns at every start if it is here too.
     secret = settings.slack_signing_secret
-    app = _TimedApp(
+    app = _PacedApp(
         name="gatepost",
-        logger=bolt_log,
         client=client,
         authorize=authorize,
         signing_secret=secret.get_secret_value() if secret else "unused in Socket Mode",
         process_before_response=True,  # The ack waits until the listener has stored the event.
         raise_error_for_unhandled_request=True,
     )
+    app.pace = pace
 
     @app.error
     async def on_error(error: Exception) -> BoltResponse:

@@ -135,7 +135,7 @@ class _Card:
             state = say(f"state {other.status}")
             if other.id == record.duplicate_of:
                 undo = button(say("Not a duplicate"), action_id("separate"), str(record.id))
-                text = f"🔁 {say('duplicate of', link=self._link(other))} · {state}"
+                text = "🔁 " + say("duplicate of", link=self._link(other), state=state)
                 yield section(mrkdwn(text), undo if self.live else None)
             else:
                 # A guest here may not be in the other channel, so only Slack's own link leads there.

@@ -68,6 +68,10 @@ class Desk:
             priority = _URGENT_JOB if record.found_urgent else _ORDINARY_JOB
             await self.services.jobs.enqueue("triage.report", record.id, record.revision, priority=priority)
 
+    async def give_way(self, record: Record, rank: float) -> None:
+        if not record.found_urgent:
+            await self.services.pace.give_way(rank)
+
     async def open_report(self, record: Record) -> Record | None:
         """Store a report that someone asked for. If its message is a part of one already, returns that."""
         reading = await self.pipeline.read(clean(record.text).text)

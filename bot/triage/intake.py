@@ -67,7 +67,7 @@ async def _receive_post(desk: Desk, new: Record, mentioned: bool) -> bool:
         if known := moment.ledger.message(new.channel, new.ts):
             return moment.ledger.get(known.report_id)
         earlier = None if mentioned else moment.ledger.newest_by(new.channel, new.reporter)
-        if earlier and arrivals.follows(desk.local, earlier, part):
+        if earlier and arrivals.follows(desk.local, earlier, part, urgent=new.found_urgent):
             earlier.found_urgent |= new.found_urgent
             return arrivals.add_part(moment, earlier, part)
         return arrivals.start(moment, new, reading.fingerprint) if is_report else None

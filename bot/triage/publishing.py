@@ -33,8 +33,8 @@ async def publish(desk: Desk, report_id: int, *, clicked: bool = False) -> None:
     if record and record.result:
         # None waits for another, and one that fails does not stop the rest.
         steps = [_in_thread(desk, record, clicked)]
-        if not record.trial_channel and reactions.outcome_reaction(record) != record.reaction:
-            steps.append(reactions.show_outcome(desk, record.id))
+        if not record.trial_channel:
+            steps.append(reactions.show_outcome(desk, record))
         if record.calls:
             steps += [escalation.page(desk, record.id), escalation.announce(desk, record)]
         for failure in await asyncio.gather(*map(_where_possible, steps), return_exceptions=True):

@@ -8,6 +8,7 @@ from bot.triage.desk import Desk
 from schemas.record import Record
 
 _SEEN = "eyes"
+_JOINED = "heavy_plus_sign"  # On a message that was added to the report before it.
 
 
 def outcome_reaction(record: Record) -> str:
@@ -22,14 +23,19 @@ def outcome_reaction(record: Record) -> str:
 
 async def show_seen(desk: Desk, record: Record) -> None:
     """In a storm Slack's few reactions a minute are kept for outcomes."""
-    if record.result or record.trial_channel or desk.services.slack.is_limited("reactions.add"):
+    if record.trial_channel or desk.services.slack.is_limited("reactions.add"):
         return
     async with desk.services.locks.hold(f"reaction:{record.id}"):
         with suppress(SlackUnsure):
-            await _react(desk, "reactions.add", record, _SEEN)
+            if len(posts := [part for part in record.parts if not part.in_thread]) > 1:
+                await _react(desk, "reactions.add", record, _JOINED, posts[-1].ts)
+            if record.revision == 1 and not record.result:
+                await _react(desk, "reactions.add", record, _SEEN)
 
 
-async def show_outcome(desk: Desk, report_id: int) -> None:
+async def show_outcome(desk: Desk, known: Record) -> None:
+    report_id = known.id
+    await desk.give_way(known, IDLE)
     async with desk.services.locks.hold(f"reaction:{report_id}"):
         record = await desk.reports.get(report_id)
         if not record or (wanted := outcome_reaction(record)) == record.reaction:
@@ -46,9 +52,9 @@ async def withdraw(desk: Desk, record: Record) -> None:
         await _react(desk, "reactions.remove", record, _SEEN)
 
 
-async def _react(desk: Desk, method: str, record: Record, name: str) -> None:
+async def _react(desk: Desk, method: str, record: Record, name: str, ts: str = "") -> None:
     rank = 0 if record.found_urgent else IDLE
     with suppress(SlackRefusal):  # It is so already, or the message has gone.
         await desk.services.slack.call(
-            method, rank=rank, channel=record.channel, timestamp=record.ts, name=name
+            method, rank=rank, channel=record.channel, timestamp=ts or record.ts, name=name
         )

@@ -23,6 +23,8 @@ log = structlog.get_logger()
 
 # How long an alert waits for the chat model, before the built-in one stands in.
 _URGENT_PATIENCE_SECONDS = 1.5
+# In a rush, model calls are started first: the wait for them costs nothing.
+_STARTING, _FINISHING = 1, 2
 
 
 async def triage(desk: Desk, report_id: int, revision: int) -> None:
@@ -30,6 +32,7 @@ async def triage(desk: Desk, report_id: int, revision: int) -> None:
     if record and record.revision > revision:
         return  # A later job has it.
     if record and record.triaged < revision:
+        await desk.give_way(record, _STARTING)
         seen = asyncio.create_task(reactions.show_seen(desk, record))
         try:
             await _triage(desk, await _with_files(desk, record))
@@ -53,7 +56,7 @@ async def _triage(desk: Desk, record: Record) -> None:
             await desk.update(record.id, lambda moment, stored: link_matches(moment, stored, found, visible))
         return found
 
-    async def conclude(result: TriageResult) -> None:
+    async def conclude(result: TriageResult) -> Record | None:
         matches, visible = await matching, await audience
 
         def write(moment: Moment, stored: Record) -> None:
@@ -64,7 +67,7 @@ async def _triage(desk: Desk, record: Record) -> None:
             elif settle(moment, stored, record.revision, result, matches, visible) and text_has_grown:
                 moment.ledger.set_fingerprint(stored, reading.fingerprint)
 
-        await desk.update(record.id, write)
+        return await desk.update(record.id, write)
 
     has_files = any(part.files for part in record.parts)
     text_has_grown = record.revision > 1 or has_files
@@ -90,11 +93,13 @@ async def _triage(desk: Desk, record: Record) -> None:
                 await conclude(await run(stand_in="at once"))
                 await publish(desk, record.id)
         result = await answering
-        await conclude(result)
+        await desk.give_way(record, _FINISHING)
+        stored = await conclude(result)
     finally:
         matching.cancel()
         answering.cancel()
-    if result.outcome == "ignored":
+    overtaken = record.revision == 1 and stored and stored.triaged > 1
+    if result.outcome == "ignored" or overtaken:  # Its eyes may have come after the later outcome.
         await reactions.withdraw(desk, record)
     _count(result)
 

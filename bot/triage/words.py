@@ -77,7 +77,7 @@ _WORDS: dict[str, tuple[str, str]] = {
         "信息仍不足以分类，请人工查看。",
     ),
     # Duplicates
-    "duplicate of": ("Duplicate of {link}, and counted there", "与 {link} 重复，已计入该报告"),
+    "duplicate of": ("Duplicate of {link} ({state})", "与 {link} 重复（{state}）"),
     "repeats": ("Reported {count} times", "共报告 {count} 次"),
     "related": ("Related: {link} · {state}", "相关：{link} · {state}"),
     # Notes

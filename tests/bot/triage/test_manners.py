@@ -31,6 +31,7 @@ async def test_quick_messages_about_one_thing_are_one_report(team, slack, model,
     await slack.until(lambda: "Safari" in read_by(model.asked("judge")[-1]))
     await bot.settle()
     assert (answers(first), second.replies, thanks.replies) == ([card], [], [])
+    assert (second.reactions, thanks.reactions) == (["heavy_plus_sign"], [])
     assert "thanks" not in read_by(model.asked("judge")[-1])
 
 
@@ -39,6 +40,11 @@ async def test_two_problems_from_one_person_are_two_reports(team):
     _, second = await team.report(OTHER)
     assert "#1" in first.content
     assert "#2" in second.content
+
+
+async def test_an_outage_is_not_tucked_under_an_ordinary_report(team):
+    await team.report(CLEAR)
+    await team.report("prod is down", saying="Urgent")
 
 
 async def test_a_link_preview_costs_no_model_call(team, slack, model, bot):
