@@ -165,9 +165,8 @@ class ChatModel:
                 self._dialect = dialect
             one_machine = "timings" in completion or completion.get("system_fingerprint") == "fp_ollama"
             if one_machine and not self._settings.model_concurrency:
-                self._turnstile.limit = (
-                    _LOCAL_CONCURRENCY  # More would only queue there, out of priority order.
-                )
+                # More would only queue there, out of priority order.
+                self._turnstile.limit = _LOCAL_CONCURRENCY
             return read_reply(completion)
 
     async def _post(self, request: dict[str, Any], dialect: Dialect, cap: int) -> Any:

@@ -1,4 +1,4 @@
-"""Where secrets stand in pasted text. Every repeat is bounded or consumes what it reads, so time is linear."""
+"""Where secrets stand in pasted text. Repeats are bounded or consume what they read: time is linear."""
 
 import re
 
@@ -35,7 +35,8 @@ _POSITIONS = [
     ("token", r"://(?P<secret>(?=[a-zA-Z]{0,60}\d)[A-Za-z0-9]{24,100})@"),
     (
         "password",
-        rf"\b(?:curl{_OPTIONS}(?:-u|--user) ?[\"']?[^\s:]{{1,100}}:|(?:mysql(?:dump|admin)?|mariadb){_OPTIONS}-p(?!\s)"
+        rf"\b(?:curl{_OPTIONS}(?:-u|--user) ?[\"']?[^\s:]{{1,100}}:"
+        rf"|(?:mysql(?:dump|admin)?|mariadb){_OPTIONS}-p(?!\s)"
         rf"|sshpass -p ?|(?:docker login|mongo(?:sh)?){_OPTIONS}-p |redis-cli{_OPTIONS}-a "
         rf"|(?i:identified by|with password) (?=['\"])){_VALUE}",
     ),
@@ -56,8 +57,8 @@ _POSITIONS = [
 
 _NAME = (
     r"(?i:pass(?:word|wd|phrase|code)|pwd|\bpw|secret(?:_key_base)?|token|credentials?"
-    r"|(?:api|app|access|account|auth|encryption|licen[cs]e|master|private|secret|signing|subscription)[ _-]?key"
-    r"|\b(?:my|our) key)"
+    r"|(?:api|app|access|account|auth|encryption|licen[cs]e|master|private|secret|signing"
+    r"|subscription)[ _-]?key|\b(?:my|our) key)"
 )
 _ONLY_WITH_A_SIGN = r"(?i:_pass)|\bpass(?=: ?[^\s:]{0,30}[A-Za-z][\d@!#$])"
 _CHINESE_NAME = r"密码|密碼|口令|密钥|秘钥|令牌|授权码"
@@ -71,7 +72,8 @@ _NAMED = [
     rf"(?P<name>{_NAME}|{_ONLY_WITH_A_SIGN}){_SIGN}{_VALUE}",
     rf"(?P<name>{_NAME})(?: for \S{{1,40}})?(?P<link>(?: is| was| (?:re)?set to| changed to)?:? )"
     rf"(?!{_NAME}){_VALUE}",
-    rf"(?P<name>{_CHINESE_NAME}|{_NAME})(?P<link> ?(?:改成|改为|[是为為])?[:：= ]{{0,2}})(?<![A-Za-z])(?![_.-]){_VALUE}",
+    rf"(?P<name>{_CHINESE_NAME}|{_NAME})(?P<link> ?(?:改成|改为|[是为為])?[:：= ]{{0,2}})"
+    rf"(?<![A-Za-z])(?![_.-]){_VALUE}",
 ]
 
 BY_POSITION = [

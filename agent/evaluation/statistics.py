@@ -24,7 +24,7 @@ def share(hits: Iterable[bool]) -> Share | None:
 
 
 def macro_f1(pairs: Counter[tuple[str, str]]) -> Estimate:
-    """The mean F1 of the labels that occur, from counts by label and answer. The interval is a bootstrap's."""
+    """The mean F1 of the labels that occur, from (label, answer) counts. The interval is by bootstrap."""
     places = {label: place for place, label in enumerate(sorted({label for label, _ in pairs}))}
     cells = sorted(pairs)
     counts = np.array([pairs[cell] for cell in cells])

@@ -44,7 +44,7 @@ def flatten(record: Record) -> dict[str, Any]:
 
 
 def as_csv(rows: Iterable[Iterable[Any]]) -> str:
-    """Every cell is quoted, so that a spreadsheet that expects semicolons cannot split a text into a formula."""
+    """Every cell is quoted, or a spreadsheet that expects semicolons could split a formula off a text."""
     text = io.StringIO()
     csv.writer(text, quoting=csv.QUOTE_ALL).writerows(map(_cell, row) for row in rows)
     return text.getvalue()

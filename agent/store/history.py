@@ -8,7 +8,7 @@ _BATCH = 200  # The bot's own writes wait for each batch.
 
 
 async def import_history(database: Database, history: list[Lesson]) -> int:
-    """Stores what is new or labelled anew, and returns how many that was. Earlier labels of other fields stay."""
+    """Stores what is new or labelled anew, and returns how many. Earlier labels of other fields stay."""
     lessons = Lessons(database)
     stored = {lesson_id: lesson.labels for _, lesson_id, lesson in await lessons.after(0) if lesson}
     changed = []

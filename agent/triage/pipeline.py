@@ -35,7 +35,7 @@ class Pipeline:
         self._built_in = BuiltinEngine(local, policy)
         self.engine: Engine = self._built_in
         if model:
-            from agent.triage.chat_engine import ChatEngine  # The provider's client is slow to import.
+            from agent.triage.chat_engine import ChatEngine  # It brings aiohttp, which is slow to import.
 
             self.engine = ChatEngine(model, local, policy)
         self._reader = ThreadPoolExecutor(1, "reader")

@@ -19,7 +19,7 @@ _MOST_GROUPS = 100
 async def measure(
     file: Path | None, learn_from: Path | None, engine: str | None, by: str | None
 ) -> tuple[Scores, bool]:
-    """The figures, and whether every row was read and answered. With no file, the corrections are replayed."""
+    """The figures, and whether every row was read and answered. No file means the corrections."""
     settings = load_settings()
     if engine == "chat" and not settings.has_chat_model:
         raise GatepostError(

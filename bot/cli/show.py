@@ -53,7 +53,7 @@ def show_result(result: TriageResult, text: str = "", console: Console | None = 
 
 def show_row(result: TriageResult, text: str, console: Console) -> None:
     """One report of many: its verdict and opening words, then what comes next."""
-    label = plain(f"{one_line(result.id, 40):>4}  ", "dim")
+    label = plain(f"{one_line(result.id, 40):<8}  ", "dim")
     verdict = Text(f"{_headline(result):<18}", _colour(result))
     urgent = Text("URGENT " * result.urgent, "bold red")
     lines = [Text.assemble(label, verdict, "  ", urgent, plain(one_line(text, 200)))]

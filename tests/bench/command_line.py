@@ -45,7 +45,7 @@ async def measure(name, folder, *arguments, env=None, times=1):
 
 
 def fill_store(folder, count):
-    report = DEFAULTS["extract"] | {"description": CLEAR}
+    report = DEFAULTS["extract"] | {"description": CLEAR, "context": None}
     found = {
         "outcome": "classified",
         "stage": "output",
