@@ -1,4 +1,4 @@
-"""Extract, judge and decide without a chat model. It picks labels, the report's own words and set sentences."""
+"""Extract, judge and decide without a chat model. It picks words and writes none."""
 
 from functools import lru_cache
 from typing import Any
@@ -95,10 +95,10 @@ class BuiltinEngine:
             return "P0", True
         calm = opinion.chances["kind"]["urgent"] < _PERHAPS_URGENT
         asks = _problem_type(case, opinion) in _NOT_FAULTS
+        severity = opinion.taught.get("severity", "")
+        taught: Priority | None = opinion.taught.get("priority") or _PRIORITY.get(severity)
         # Only the screen raises an alarm on a lesson's word: it knows how close the lesson must be.
-        if (
-            taught := opinion.taught.get("priority") or _PRIORITY.get(opinion.taught.get("severity", ""))
-        ) not in (None, "P0"):
+        if taught and taught != "P0":
             return taught, True
         meant = self._priorities.meant_for(case.reading)
         if meant and not (meant == "P0" and asks):
@@ -148,4 +148,5 @@ def _evidence(quotes: Quotes) -> str:
 
 
 def _doubted(opinion: Opinion, field: str, choice: object) -> list[str]:
-    return [field] if opinion.chances[field][choice] < _SURE[field] else []
+    sure = field in opinion.taught or (opinion.legible and opinion.chances[field][choice] >= _SURE[field])
+    return [] if sure else [field]

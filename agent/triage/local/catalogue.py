@@ -24,7 +24,7 @@ _LACKS: dict[str, Said] = {
 
 ACTIONS: dict[str, Said] = {
     "outage": {
-        "en": "Call the on-call person, check the latest deploys and config changes, and roll back if one lines up.",
+        "en": "Call the on-call person, check the latest changes, and roll back if one lines up.",
         "zh": "通知值班人员，检查最近的发布和配置变更，时间吻合就先回滚。",
     },
     "overload": {

@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 
 from agent.errors import GatepostError
 from agent.triage.local.embedding import Floats, cosines
-from agent.triage.local.grams import Hashes, Vocabulary
+from agent.triage.local.grams import Hashes, Vocabulary, positions
 from agent.triage.local.reading import Reading
+
+_FAMILIAR = 0.16
 
 
 @dataclass(frozen=True)
@@ -35,9 +37,14 @@ class Classifier:
         by_meaning = np.einsum("i,ij->j", near, self.meaning_weights)
         return np.asarray(by_words + by_meaning + prior * self.prior_weights + self.bias, np.float32)
 
+    def can_read(self, reading: Reading) -> bool:
+        """False for a sentence in a language that it was not fitted to."""
+        words = reading.grams[reading.grams >> 30 == 0]
+        return len(words) < 9 or bool(positions(self.known, words)[1].mean() > _FAMILIAR)
+
 
 def closeness(cosine: Floats) -> Floats:
-    return 2 * np.exp(cosine - 1)
+    return 3 * np.exp(2 * (cosine - 1))
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """What is stored of a report to find it again: hashed terms and a coarse embedding. No fit affects it.
 
-After the header come the terms, as sorted 32-bit words (28 bits of CRC-32, two flags, a count up to 3), and then
-the embedding at 4 bits a number. Under another embedding model the terms still serve.
+After the header come the terms, as sorted 32-bit words: 28 bits of CRC-32, two flags, and a count up to 3,
+which is 0 for a value. Then comes the embedding, at 4 bits a number. Under another embedding model the
+terms still serve.
 """
 
 import hashlib
@@ -34,15 +35,15 @@ def headline(english: str) -> str:
 
 def pack(text: str, english: str, meaning: Floats, embedding: bytes, legible: float) -> bytes:
     found = terms_of(english)
-    names = {term for term, exact in found if exact}
+    roles, counts = dict(found), Counter(term for term, _ in found)
     leading = {term for term, _ in terms_of(headline(english))[:_HEADLINE_TERMS]}
-    counts = Counter(term for term, _ in found)
     # Short words are the common ones, and what is said early matters most.
-    kept = sorted(counts, key=lambda term: (term not in leading, len(term) < 3, counts[term] < 2))[
-        :_MOST_TERMS
-    ]
+    kept = sorted(counts, key=lambda term: (term not in leading, len(term) < 3, counts[term] < 2))
+    del kept[_MOST_TERMS:]
     marks = [
-        IN_HEADLINE * (term in leading) | EXACT_NAME * (term in names) | min(COUNT, counts[term].bit_length())
+        IN_HEADLINE * (term in leading)
+        | EXACT_NAME * (roles[term] == "name")
+        | min(COUNT, counts[term].bit_length()) * (roles[term] != "value")
         for term in kept
     ]
     terms = np.sort(hashed(kept) >> 4 << 4 | np.array(marks, np.uint32)).astype("<u4")
@@ -50,11 +51,11 @@ def pack(text: str, english: str, meaning: Floats, embedding: bytes, legible: fl
     levels = np.clip(np.floor(meaning * len(meaning) ** 0.5 * 3) + 8, 0, 15).astype(np.uint8)
     levels = np.pad(levels, (0, len(levels) % 2), constant_values=8)
     header = HEADER.pack(FORMAT, embedding, digest, round(255 * legible), len(terms))
-    return header + terms.tobytes() + (levels[::2] << 4 | levels[1::2]).tobytes()
+    return b"".join([header, terms.tobytes(), (levels[::2] << 4 | levels[1::2]).tobytes()])
 
 
 def term_keys(terms: Sequence[str]) -> Hashes:
-    return hashed(terms) >> 4
+    return (hashed(terms) >> 4).astype(np.uint32)
 
 
 @dataclass(frozen=True)

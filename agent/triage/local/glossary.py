@@ -31,15 +31,24 @@ def glossed(text: str) -> str:
     return _RUN.sub(lambda run: _gloss(run[0]), text.translate(_SIMPLER))
 
 
-def _gloss(run: str) -> str:
-    """Splits where it leaves the fewest pieces: the longest word first would misread 不是否."""
+def words_of(run: str) -> list[str]:
+    """Splits Chinese where it leaves the fewest pieces. A character outside the glossary stands alone."""
     best: list[tuple[float, int]] = [(0, 0)]
     for end in range(1, len(run) + 1):
         starts = range(max(0, end - _LONGEST), end)
         known = [(best[start][0] + 1, start) for start in starts if run[start:end] in _ENGLISH]
         best.append(min([*known, (best[-1][0] + 1.5, end - 1)]))
-    pieces, end = [], len(run)
+    words, end = [], len(run)
     while end:
-        word, end = run[best[end][1] : end], best[end][1]
-        pieces.append(f" {_ENGLISH[word]} " if word in _ENGLISH else word)
-    return f" {' '.join(''.join(reversed(pieces)).split())} "
+        words.append(run[best[end][1] : end])
+        end = best[end][1]
+    return words[::-1]
+
+
+def in_english(word: str) -> str:
+    return _ENGLISH.get(word) or word
+
+
+def _gloss(run: str) -> str:
+    pieces = (f" {_ENGLISH[word]} " if word in _ENGLISH else word for word in words_of(run))
+    return f" {' '.join(''.join(pieces).split())} "

@@ -6,9 +6,9 @@ from typing import Any, Self
 
 from agent.triage.local.embedding import Embedder, load_embedder
 from agent.triage.local.fingerprint import NO_EMBEDDING, Fingerprints
-from agent.triage.local.likeness import Gist
+from agent.triage.local.likeness import GENERAL, Gist, compare
 from agent.triage.local.opinion import Opinion, form_opinion
-from agent.triage.local.prose import MACHINE_LINE
+from agent.triage.local.prose import is_pasted
 from agent.triage.local.reading import Reading, read
 from agent.triage.local.shipped import Shipped, load_shipped
 from agent.triage.local.similar import ReportIndex
@@ -17,6 +17,7 @@ from schemas.policy import Policy
 from schemas.settings import Settings
 from schemas.triage import Kind, Lesson
 
+_DETAIL = 0.3
 _PRECEDENT = 0.3
 _MOST_PRECEDENTS = 3
 
@@ -52,25 +53,27 @@ class LocalModel:
 
     def continues(self, earlier: Reading, later: Reading) -> bool:
         """Whether a person's next message adds to their last one."""
-        if MACHINE_LINE.match(later.text):
+        if is_pasted(later.text):
             return True
         opinion = self.opinion(later)
-        if opinion.ranked("kind")[0] == "detail":
+        if opinion.kind != "urgent" and opinion.chances["kind"]["detail"] > _DETAIL:
             return True
         if opinion.kind == "chatter":
             return False
-        before, after = self.gist(earlier), self.gist(later)
-        # "Something is broken" and "it is the export" need each other; two whole reports do not.
-        if any(
-            not gist.things and self._is_vague(each) for each, gist in ((earlier, before), (later, after))
-        ):
+        before, after, vague = self.gist(earlier), self.gist(later), self._is_vague(earlier)
+        # "Something is broken" needs what follows it. A whole report does not.
+        if not before.terms or (vague and not before.things):
             return True
         index = ReportIndex(self)
         index.add("", earlier.fingerprint, "")
-        match = next(iter(index.match(later, lambda _: True)), None)
-        if match is None or match.differs:
+        match = next(iter(index.match(later, lambda _: True)), compare("", 0, before, after))
+        if match.duplicate or (self.screen(earlier) == "urgent" and match.same_outage):
+            return True
+        if match.differs or (opinion.kind == "urgent" and not vague):
             return False
-        return match.duplicate or (bool(before.things & after.things) and self._is_vague(earlier))
+        if before.things & after.things:
+            return vague or (self._is_vague(later) and after.things <= before.terms)
+        return vague and not after.things and not after.claims & GENERAL
 
     def teach(self, lessons: Sequence[Lesson], forget: Collection[str] = ()) -> None:
         """A lesson replaces the one with its id."""
@@ -85,7 +88,7 @@ class LocalModel:
         return [lesson for match, lesson in near if match.score >= _PRECEDENT][:_MOST_PRECEDENTS]
 
     def taught_system(self, reading: Reading, lessons: Sequence[Lesson]) -> str | None:
-        """The system that the team gave a report on the same thing. It is text, so only `lessons` may tell it."""
+        """The system that the team gave a report on the same thing. Only `lessons` may tell it."""
         naming = {lesson.id for lesson in lessons if lesson.labels.affected_system}
         scopes = {lesson.scope for lesson in lessons}
         for match, lesson in self._teaching.nearest(reading, scopes.__contains__) if naming else []:

@@ -13,8 +13,12 @@ from agent.triage.local.reading import Reading
 from agent.triage.local.teaching import History
 from schemas.triage import Kind, Lesson
 
-_URGENT = 0.4
-_SURELY_CHATTER = 0.7
+_URGENT = 0.33
+_SURELY_CHATTER = 0.6
+_SURELY_TITLED_CHATTER = 0.9
+"""Someone who writes a title and a body has taken trouble, and is ignored less readily."""
+_SURELY_CALM = 0.15
+_OPEN_ENDED = ("kind", "problem_type")
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class Opinion:
     """Labels that the team gave a report very like this one."""
     learnt: frozenset[str]
     """Fields whose chances come from the team's own labels."""
+    titled: bool
+    legible: bool
 
     @property
     def kind(self) -> Kind:
@@ -31,7 +37,8 @@ class Opinion:
         whole = max(1e-9, 1 - chances["detail"])
         if chances["urgent"] > _URGENT:
             return "urgent"
-        return "chatter" if chances["chatter"] > _SURELY_CHATTER * whole else "report"
+        sure = chances["chatter"] > whole * (_SURELY_TITLED_CHATTER if self.titled else _SURELY_CHATTER)
+        return "chatter" if sure and self.legible and chances["urgent"] < _SURELY_CALM else "report"
 
     def ranked(self, field: str, but: Collection[object] = ()) -> list[Any]:
         chances = self.chances[field]
@@ -49,16 +56,21 @@ def form_opinion(
     if history:
         scores = history.classifier.scores(reading, prior)
         for field in learnt:
-            # A choice that the history never makes, such as urgent, keeps the chance that it had.
-            unseen = history.classifier.bias[COLUMNS[field]] < UNSEEN / 2
-            rest = softmax(scores[COLUMNS[field]]) * chances[field][~unseen].sum()
-            chances[field] = np.where(unseen, chances[field], rest)
+            theirs = softmax(scores[COLUMNS[field]])
+            # A history with no outage or security hole in it does not show that there will be none.
+            kept = (history.classifier.bias[COLUMNS[field]] < UNSEEN / 2) & (field in _OPEN_ENDED)
+            chances[field] = np.where(kept, chances[field], theirs * chances[field][~kept].sum())
     named = {field: dict(zip(CHOICES[field], chances[field].tolist(), strict=True)) for field in CHOICES}
     taught = _taught(near, learnt, looks_urgent=named["kind"]["urgent"] > _URGENT)
     for field, label in taught.items():
         # The old chances still order the other choices.
         named[field] = {choice: 0.99 * (choice == label) + 0.01 * was for choice, was in named[field].items()}
-    return Opinion(named, taught, learnt.union(taught))
+    legible = (
+        "kind" in taught
+        or shipped.can_read(reading)
+        or bool(history and history.classifier.can_read(reading))
+    )
+    return Opinion(named, taught, learnt.union(taught), "\n\n" in reading.text[:300], legible)
 
 
 def _taught(near: list[tuple[Match, Lesson]], learnt: Collection[str], looks_urgent: bool) -> dict[str, Any]:
@@ -67,7 +79,9 @@ def _taught(near: list[tuple[Match, Lesson]], learnt: Collection[str], looks_urg
         for field, label in _labels(lesson).items():
             # A wrong alarm, or a silenced one, costs more than a wrong label.
             grave = field == "kind" or label in ("P0", "critical")
-            if (field in learnt and not lesson.correction) or (field == "kind" and looks_urgent):
+            if field == "kind" and looks_urgent:
+                applies = match.duplicate and not match.broader
+            elif field in learnt and not lesson.correction:
                 applies = match.duplicate
             else:
                 applies = match.related and not (grave and match.differs)

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from agent.triage.local.embedding import cosines
 from agent.triage.local.lexicon import keys_of
+from agent.triage.local.likeness import FAILING
 from agent.triage.local.reading import Reading
 from schemas.policy import Policy
 from schemas.triage import Priority
@@ -18,7 +19,8 @@ _ABSTRACT = frozenset(
         "anything something affects affecting involves touches related relating requests 任何 涉及 相关"
     ).tolist()
 )
-_FAILING = frozenset(keys_of("fail not").tolist())
+_SAME_MEANING = 0.65
+_WORDS_AND_MEANING = 1.05
 
 
 class Priorities:
@@ -34,14 +36,20 @@ class Priorities:
         ]
 
     def meant_for(self, reading: Reading) -> Priority | None:
-        """The highest priority with a case that the report states: in all its words, or in most and in meaning."""
-        terms = self._model.gist(reading).terms if self._cases else frozenset()
-        if terms & _FAILING:
-            terms |= _FAILING
+        """The highest priority with a case whose words the report has: all, or most and its meaning."""
+        if not self._cases:
+            return None
+        gist = self._model.gist(reading)
+        terms = gist.terms | FAILING if gist.terms & FAILING else gist.terms
         for level, case, words in self._cases:
             covered = len(words & terms) / len(words)
             meaning = cosines(case.meaning[None], reading.meaning)[0]
-            # P0 calls someone, and "down" alone is in too many reports.
-            if words - _FAILING and (covered == 1 or (level != "P0" and covered + meaning >= 1.05)):
+            if level == "P0":
+                # A broken tooltip on the checkout page has every word of "checkout is down".
+                only_a_part = words & FAILING and gist.things - words and meaning < _SAME_MEANING
+                fits = covered == 1 and not only_a_part
+            else:
+                fits = covered == 1 or covered + meaning >= _WORDS_AND_MEANING
+            if fits and words - FAILING:
                 return level
         return None

@@ -13,9 +13,15 @@ CODE = re.compile(
     r"(?:```|\{code[^}\n]{0,40}\}|\{noformat\})(.*?)(?:```|\{code\}|\{noformat\}|\Z)", re.DOTALL
 )
 MACHINE_LINE = re.compile(
-    r"\s*(?:```|\{code|\{noformat|Traceback \(|Caused by:|panic:|goroutine \d|npm ERR!|File \".{1,300}\", line \d"
-    r"|at \S{1,300}(?: ?\(|:\d)|\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:|\[?(?:ERROR|WARN|FATAL)\b|\{\s*\""
-    r"|(?:Uncaught )?[\w.$]{1,200}(?:Error|Exception)(?::|$))"
+    r"\s*(?:```|\{code|\{noformat|Traceback \(|Caused by:|panic:|goroutine \d|npm ERR!"
+    r"|File \".{1,300}\", line \d|at \S{1,300}(?: ?\(|:\d)|\[?\d{4}-\d\d-\d\d[T ]\d\d:\d\d:"
+    r"|\[?(?:ERROR|WARN|FATAL)\b|\{\s*\"|(?:Uncaught )?[\w.$]{1,200}(?:Error|Exception)(?::|$))"
+)
+# Below the title: a template's headings, its empty answers, and its list of versions.
+_FORM_LINE = re.compile(
+    r"\n(?:#+ .{1,60}|\*\*.{1,80}\*\*:?|_No response_"
+    r"|.{0,30}\b(?:version|os|platform|compiler|commit|modes)\b[^:=\n]{0,20}(?::|=>).{0,120})(?=\n|\Z)",
+    re.IGNORECASE,
 )
 
 
@@ -25,17 +31,21 @@ def without_markup(text: str) -> str:
     return "\n".join(filter(None, map(str.strip, text.splitlines())))
 
 
+def is_pasted(text: str) -> bool:
+    """Whether it is a log, a trace or a link, with no words of a person before it."""
+    return bool(MACHINE_LINE.match(text) or _LINK.fullmatch(text.strip()))
+
+
 def plain(text: str) -> str:
-    """Without markup, and with only the path of each link."""
+    """What reports are compared by. Of a link, only the path tells two reports apart."""
     return _HOST.sub(" ", _normal(text))
 
 
 def prose(text: str) -> str:
     """What the classifiers read. A block of code is cut to its opening, so that it drowns nothing."""
-    return CODE.sub(
-        lambda block: f"``` {' '.join(block[1].split())[:120]} ```", _LINK.sub("URL", _normal(text))
-    )
+    words = _LINK.sub("URL", _normal(text))
+    return CODE.sub(lambda block: f"``` {' '.join(block[1].split())[:120]} ```", words)
 
 
 def _normal(text: str) -> str:
-    return unicodedata.normalize("NFKC", without_markup(text) or text)
+    return unicodedata.normalize("NFKC", without_markup(_FORM_LINE.sub("", text)) or text)

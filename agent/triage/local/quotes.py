@@ -19,7 +19,8 @@ _HEADING = re.compile(
 )
 _NUMBERED = re.compile(r"\d{1,2}(?:[.)](?!\d)|、)\s*\S")
 _DOING = re.compile(
-    r"\b(?:(?:when(?:ever)?|if|after) (?:i|you|we) |to reproduce|(?:click|tap|press|open)\w* .{1,80}\b(?:then|and)\b)"
+    r"\b(?:(?:when(?:ever)?|if|after) (?:i|you|we) |to reproduce|"
+    r"(?:click|tap|press|open)\w* .{1,80}\b(?:then|and)\b)"
     r"|(?:点击|打开|进入|选择|输入).{1,30}(?:后|时|再)",
     re.IGNORECASE,
 )
@@ -29,7 +30,8 @@ _SETTING = re.compile(
     re.IGNORECASE,
 )
 _TIME = re.compile(
-    r"\b(?:since|started|yesterday|this morning|last (?:night|week)|\d+ ?(?:am|pm))\b|\d:\d\d|昨[天晚]|今[天早]|上周|点起",
+    r"\b(?:since|started|yesterday|this morning|last (?:night|week)|\d+ ?(?:am|pm))\b"
+    r"|\d:\d\d|昨[天晚]|今[天早]|上周|点起",
     re.IGNORECASE,
 )
 _GREETING = re.compile(

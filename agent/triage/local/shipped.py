@@ -23,7 +23,7 @@ from agent.triage.local.tagger import Tagger
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parent / "examples"
-_EMPHASIS = (1.0, 1.0, 0.5, 0.3)
+_EMPHASIS = (1.4, 1.4, 0.7, 0.4)
 _LONGEST_WAIT_SECONDS = 180
 
 log = structlog.get_logger()

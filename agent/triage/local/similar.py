@@ -1,8 +1,9 @@
-"""Finds earlier reports by their words and their meaning: a rough pass over all, then a close look at a few."""
+"""Finds earlier reports by words and meaning: a rough pass over all, then a close look at a few."""
 
 import threading
 from array import array
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -18,12 +19,15 @@ from agent.triage.local.reading import Reading
 if TYPE_CHECKING:
     from agent.triage.local.model import LocalModel
 
+_MOST_MATCHES = 5
 _SHORTLIST = 48
 _RAREST_TERMS = 32
-_MEANING_SHARE = 0.5
+_MEANING_SHARE = 0.4
 _PRIOR_REPORTS = 200
 """Until an index has some hundreds of reports, the shipped examples tell it which words are common."""
-_FOUND = 0.3
+_FADING, _HALF_FADED = 0.15, 100
+"""A problem is most often reported again soon, so a report's rank fades a little as others arrive."""
+_FOUND_BY_WORDS, _FOUND = 0.3, 0.18
 _REMOVED = 0
 _FILLER = np.array(sorted(FILLER), np.uint32)
 
@@ -31,7 +35,7 @@ Rows = NDArray[np.intp]
 
 
 class ReportIndex:
-    """Safe to use from several threads. A report that is added again keeps its place in the order of arrival."""
+    """Safe to use from several threads. A report that is added again keeps its place in line."""
 
     def __init__(self, model: "LocalModel") -> None:
         self._model = model
@@ -61,7 +65,7 @@ class ReportIndex:
             self._drop(id)
 
     def match(
-        self, reading: Reading, visible: Callable[[str], bool], before: str | None = None, limit: int = 5
+        self, reading: Reading, visible: Callable[[str], bool], before: str | None = None
     ) -> list[Match]:
         """The nearest visible reports, best first; of equals, the newest."""
         if not self._rows:
@@ -70,13 +74,22 @@ class ReportIndex:
         with self._lock:
             ids, found = self._shortlist(asked, visible, before)
             mine, theirs = self._weights(asked), self._weights(found)
+            now = self._arrivals[self._rows[before]] if before in self._rows else len(self._ids)
+            ages = now - np.array([self._arrivals[self._rows[id]] for id in ids])
         lengths = np.sqrt(np.bincount(found.owners, theirs**2, len(ids)) * (mine**2).sum())
         words = _shared(asked, mine, found, theirs) / lengths.clip(min=1e-9)
         scores = _with_meaning(words, reading, asked, found).clip(0, 0.99)
-        scores[[digest == asked.digests[0] for digest in found.digests]] = 1
+        ranks = scores * (1 - _FADING * ages / (ages + _HALF_FADED))
+        same = np.array([digest == asked.digests[0] for digest in found.digests], bool)
+        scores[same] = ranks[same] = 1
         gist = self._gist(asked, 0)
-        best = [n for n in np.argsort(-scores, kind="stable")[:limit] if scores[n] > 0.05]
-        return [compare(ids[n], round(float(scores[n]), 3), gist, self._gist(found, n)) for n in best]
+        return [
+            replace(
+                compare(ids[n], float(scores[n]), gist, self._gist(found, n)), score=round(ranks[n].item(), 3)
+            )
+            for n in np.argsort(-ranks, kind="stable")[:_MOST_MATCHES]
+            if scores[n] > 0.05
+        ]
 
     def search(self, query: str, visible: Callable[[str], bool], limit: int = 10) -> list[str]:
         """A report is found by having the query's words, however much else it says."""
@@ -88,7 +101,7 @@ class ReportIndex:
         prominence = np.where(found.marks & IN_HEADLINE, 1, 0.8).astype(np.float32)
         words = _shared(asked, wanted, found, prominence) / max(1e-9, wanted.sum())
         scores = _with_meaning(words, reading, asked, found)
-        enough = (scores >= _FOUND * 0.7) | (words >= _FOUND)
+        enough = (scores >= _FOUND) | (words >= _FOUND_BY_WORDS)
         return [ids[n] for n in np.argsort(-scores, kind="stable") if enough[n]][:limit]
 
     def _unpack(self, packed: Sequence[bytes]) -> Fingerprints:
@@ -119,11 +132,12 @@ class ReportIndex:
 
     def _rarity(self, keys: Hashes) -> Floats:
         having = self._reports_with[keys % SLOTS] + _PRIOR_REPORTS * self._model.lexicon.share(keys)
-        rarity = np.log((len(self._rows) + _PRIOR_REPORTS + 2) / (having + 1)).clip(min=0.1)
-        return np.asarray(rarity * np.where(positions(_FILLER, keys)[1], 0.3, 1), np.float32)
+        rarity = np.log((len(self._rows) + _PRIOR_REPORTS + 2) / (having + 1))
+        # In a storm of one alert, its words are common and still matter.
+        return np.where(positions(_FILLER, keys)[1], 0.6, rarity.clip(min=1.5)).astype(np.float32)
 
     def _weights(self, reports: Fingerprints) -> Floats:
-        stress = 1 + 0.5 * ((reports.marks & COUNT) - 1.0) + 0.7 * (reports.marks & IN_HEADLINE > 0)
+        stress = 1 + 0.5 * ((reports.marks & COUNT) - 1.0) + 1.3 * (reports.marks & IN_HEADLINE > 0)
         return np.asarray(self._rarity(reports.keys) * stress, np.float32)
 
     def _shortlist(
@@ -166,4 +180,5 @@ def _shared(asked: Fingerprints, mine: Floats, found: Fingerprints, theirs: Floa
 
 def _with_meaning(words: Floats, reading: Reading, asked: Fingerprints, found: Fingerprints) -> Floats:
     share = _MEANING_SHARE * np.minimum(asked.trust, found.trust)
-    return words * (1 - share) + share * cosines(found.meanings(), reading.meaning).clip(min=0)
+    meaning = cosines(found.meanings(), reading.meaning).clip(min=0)
+    return np.asarray(words * (1 - share) + share * meaning, np.float32)

@@ -1,4 +1,4 @@
-"""What a team has taught: a classifier fitted to its history, and corrections that rule their near neighbours."""
+"""What a team has taught: a classifier fitted to its history, and corrections that rule their neighbours."""
 
 import threading
 from collections.abc import Callable, Collection, Sequence
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 _FEWEST_LESSONS = 20
 _MOST_LESSONS = 4000
 """Only the newest are fitted: the work grows with the cube of their number."""
-_EMPHASIS = (1.4, 0.6, 0.6, 1.2)
+_EMPHASIS = (2.0, 0.9, 0.9, 1.8)
 
 
 @dataclass(frozen=True)
