@@ -61,7 +61,8 @@ def _in_blocks(node: Any) -> Iterator[str]:
             yield from _in_blocks(child)
     elif isinstance(node, dict) and node.get("type") not in _CONTROLS:
         if node.get("type") in ("rich_text_section", "rich_text_preformatted", "rich_text_quote"):
-            yield _as_sent("".join(leaf.get("text") or leaf.get("url") or "" for leaf in node["elements"]))
+            literal = "".join(leaf.get("text") or leaf.get("url") or "" for leaf in node["elements"])
+            yield _as_sent(literal.replace("&", "&amp;"))
         elif isinstance(node.get("text"), str):
             yield node["text"] if node.get("type") == "mrkdwn" else _as_sent(node["text"])
         else:
