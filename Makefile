@@ -7,6 +7,9 @@ PYTHON ?= $(shell for name in python3 python3.13 python3.12 python3.11; do \
 	$$name -c '$(IS_RECENT)' 2>/dev/null && echo $$name && break; done)
 SELF_CONTAINED := not (dovecot or postgres or chromium or real_model or shared_data or slow)
 
+# Without cached bytecode, every process that a test starts would compile its imports again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test lint bench pictures constraints
 
 demo: $(VENV)/.installed
@@ -35,7 +38,7 @@ constraints: $(VENV)/.installed-dev
 
 $(BIN)/python:
 	@test -n "$(PYTHON)" || { echo "Gatepost needs Python 3.11 or newer: make PYTHON=/path/to/it"; exit 1; }
-	$(PYTHON) -m venv $(VENV) || uv venv --clear --python $(PYTHON) $(VENV) || { rm -f $@; exit 1; }
+	@$(PYTHON) -m venv $(VENV) || uv venv --clear --python $(PYTHON) $(VENV) || { rm -f $@; exit 1; }
 
 # uv is many times quicker, but it does not read pip's settings for a mirror, so pip is the second try.
 define install

@@ -69,6 +69,10 @@ async def test_installed_it_runs_demo_triage_and_run(install, source, slack, bot
 
     assert "Invoice export" in (await gatepost("demo", **options)).stdout
     assert '"classified"' in (await gatepost("triage", "--json", CLEAR, **options)).stdout
+    on_postgres = options | {
+        "env": options["env"] | {"GATEPOST_DATABASE_URL": f"postgresql:///x?host={tmp_path}"}
+    }
+    assert '".[postgres]"' in (await gatepost("run", **on_postgres)).stderr
     bot.env.pop("GATEPOST_DATABASE_URL", None)
     bot.env |= options["env"]
     team = Team(slack)
@@ -83,7 +87,8 @@ def test_every_dependency_is_pinned_to_a_version_that_it_allows():
     assert {pin.operator for pin in pins.values()} == {"=="}
     for need in map(Requirement, wanted):
         if need.name != "gatepost":
-            assert pins[canonicalize_name(need.name)].version in need.specifier, "Run `make constraints`."
+            pin = pins.get(canonicalize_name(need.name))
+            assert pin and pin.version in need.specifier, f"Run `make constraints` for {need}."
 
 
 def test_everything_that_is_imported_gets_installed():

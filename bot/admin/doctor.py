@@ -8,6 +8,7 @@ from pathlib import Path
 import aiohttp
 
 from agent.errors import GatepostError
+from agent.mail.oauth import configured_clients
 from agent.store.encryption import WrongKeyError
 from agent.store.opening import DATABASE_FILE, KEY_FILE, open_database
 from agent.trackers import open_tracker
@@ -110,3 +111,5 @@ async def _mail_findings(settings: Settings) -> AsyncIterator[Finding]:
         except OSError:
             text = f"{settings.mail_ca_file} holds no certificates. Set GATEPOST_MAIL_CA_FILE to a PEM file."
             yield Finding("fail", "Mail", text)
+    for client in configured_clients(settings).values():
+        yield Finding("ok", "Mail", f"{client.name} sign-in returns to {client.redirect_uri}")

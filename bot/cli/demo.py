@@ -14,6 +14,9 @@ def demo(
     ] = 0,
 ) -> None:
     """Try both jobs locally, with no account or key."""
-    from bot.cli.demo_run import run_demo
+    from bot.cli.terminal import progress
+
+    with progress("Loading"):
+        from bot.cli.demo_run import run_demo
 
     run_demo(no_browser=no_browser, port=port)

@@ -16,6 +16,7 @@ from bot.cli.terminal import progress
 from bot.cli.triage_setup import open_pipeline
 from bot.config import load_settings
 from bot.logs import configure_logs
+from bot.sandbox.demo import demonstration
 from bot.sandbox.scene import CLEAR_REPORT
 from schemas.settings import Settings
 
@@ -32,8 +33,6 @@ async def _demo(real: Settings, port: int, *, serve: bool, browse: bool) -> None
     _cancel_on(signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
     async with AsyncExitStack() as stack:
         with progress("Starting a local Slack, mail servers and the bot (slower the first time)"):
-            from bot.sandbox.demo import demonstration
-
             demo = await stack.enter_async_context(demonstration(real, port))
         await _triage_one(demo.services.settings)
         if not serve:

@@ -1,5 +1,7 @@
 """`gatepost run`."""
 
+from agent.errors import GatepostError
+
 
 def run() -> None:
     """Run the bot until it is stopped."""
@@ -8,4 +10,7 @@ def run() -> None:
     from bot.app import serve
     from bot.config import load_settings
 
-    uvloop.run(serve(load_settings()))
+    settings = load_settings()
+    if "policy_file" in settings.model_fields_set and not settings.policy_file.exists():
+        raise GatepostError(f"There is no {settings.policy_file}. Mend GATEPOST_POLICY_FILE, or unset it.")
+    uvloop.run(serve(settings))

@@ -5,6 +5,7 @@ import os
 import re
 import sys
 from collections.abc import Mapping
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -41,7 +42,12 @@ class _GivenSettings(Settings):
 
 
 def load_settings() -> Settings:
-    return settings_from(read_variables())
+    settings = settings_from(read_variables())
+    if settings.database_url and not find_spec("psycopg_pool"):
+        raise ConfigError(
+            'GATEPOST_DATABASE_URL needs the postgres extra. In a clone: pip install ".[postgres]"'
+        )
+    return settings
 
 
 def read_variables() -> dict[str, str]:

@@ -50,6 +50,8 @@ class Bot:
             "GATEPOST_POLICY_FILE": str(folder / "gatepost.toml"),
             "GATEPOST_PORT": str(self.port),
         }
+        folder.mkdir(exist_ok=True)
+        (folder / "gatepost.toml").touch()
         self.log_file = folder / f"bot-{self.port}.log"
         self.services = self.process = None
         self._stack = AsyncExitStack()

@@ -25,7 +25,8 @@ _PART = re.compile(rf"\w+\.db|{re.escape(postgres.DUMP_FILE)}")
 _TABLES = sa.text("SELECT count(*) FROM pg_tables WHERE schemaname IN (current_schema(), 'dbos')")
 _SKIP_IDS_ON_POSTGRES = "SELECT setval('reports_id_seq', nextval('reports_id_seq') + 10000)"
 _SKIP_IDS_ON_SQLITE = (
-    "INSERT INTO sqlite_sequence SELECT 'reports', 0 WHERE 'reports' NOT IN (SELECT name FROM sqlite_sequence);"
+    "INSERT INTO sqlite_sequence SELECT 'reports', 0 "
+    "WHERE 'reports' NOT IN (SELECT name FROM sqlite_sequence);"
     "UPDATE sqlite_sequence SET seq = seq + 10000 WHERE name = 'reports'"
 )
 

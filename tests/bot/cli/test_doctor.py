@@ -103,3 +103,10 @@ async def test_the_trackers_token_is_tried_and_nothing_is_filed(faults):
 async def test_files_that_are_named_must_be_there(faults):
     found = await faults(GATEPOST_POLICY_FILE="gone.toml", GATEPOST_MAIL_CA_FILE="gone.pem")
     assert found.keys() == {"Policy", "Mail"}
+
+
+async def test_half_an_oauth_client_is_found(faults):
+    assert "GATEPOST_PUBLIC_URL" in (await faults(GATEPOST_GOOGLE_CLIENT_ID="id"))["Mail"]
+    assert (
+        await faults(GATEPOST_GOOGLE_CLIENT_SECRET="s", GATEPOST_PUBLIC_URL="https://bot.example.com") == {}
+    )

@@ -28,6 +28,12 @@ async def test_a_fault_is_one_line_and_a_failing_exit(tmp_path):
     )
 
 
+async def test_a_mistyped_policy_path_does_not_open_every_channel_to_triage(tmp_path, slack):
+    done = await gatepost("run", cwd=tmp_path, env=slack.env() | {"GATEPOST_POLICY_FILE": "polcy.toml"})
+    assert (done.returncode, slack.calls) == (1, [])
+    assert "There is no polcy.toml" in done.stderr
+
+
 async def test_ctrl_c_ends_a_command_quietly(tmp_path):
     process = await start("init", cwd=tmp_path)
     await process.stdout.readuntil(b"SLACK_BOT_TOKEN")
