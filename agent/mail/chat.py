@@ -1,7 +1,8 @@
 """The chat graph, one per conversation: message → model ⇄ tools → answer. It never interrupts."""
 
+import json
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypedDict
 
 from langchain_core.runnables import RunnableConfig
@@ -10,6 +11,7 @@ from langgraph.runtime import Runtime
 
 from agent.llm import ChatModel, Message
 from agent.mail import prompts, tools, window
+from agent.mail.caveats import caveat
 from agent.mail.recall import Recall, SharedFile
 from agent.mail.tools import Context
 from agent.model_errors import ModelError
@@ -50,7 +52,7 @@ class Answer:
     """The model's Markdown."""
     trouble: str
     """Gatepost's own words, where the model did not finish."""
-    drafts: int
+    caveat: str
 
 
 class Chat:
@@ -76,7 +78,9 @@ class Chat:
             None if begun else State(turn=turn), config, context=context, durability="sync"
         )
         await self._saver.aprune([conversation])
-        return Answer(state["turn"]["answer"], state["turn"]["trouble"], len(state["turn"]["drafted"]))
+        said, drafts = state["turn"]["answer"], await context.drafts.in_conversation(context.place)
+        doubt = caveat(said, state["messages"], drafts) if state["authenticated"] else ""
+        return Answer(said, state["turn"]["trouble"], doubt)
 
     async def _think(self, state: State, runtime: Runtime[Context]) -> State:
         context, turn = runtime.context, state["turn"].copy()
@@ -106,6 +110,9 @@ class Chat:
         except ModelError as error:
             turn["trouble"] = f"The model could not answer. {error}"
             return update
+        # Half an emoji, which a cut-off answer can end in, cannot be stored.
+        whole = json.dumps(reply.message, ensure_ascii=False).encode(errors="replace")
+        reply = replace(reply, message=json.loads(whole))
         if reply.tool_calls or reply.text:
             update["messages"].append(reply.message)
         if not reply.tool_calls:

@@ -87,7 +87,7 @@ class Drafts(Repository):
 
     @writes
     def claim(self, connection: sa.Connection, draft_id: str, user: str, clicked_at: float) -> bool:
-        """True for the one caller that may send. A click from before a failure or a restore does not count."""
+        """True for the one caller that may send. A click from before a failure or a restore is void."""
         untouched = drafts.c.changed_at == drafts.c.created_at
         return _move(
             connection,

@@ -7,6 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
+import structlog
+
 from agent.mail.accounts import SignedOut
 from agent.mail.drafting import Author
 from agent.mail.prompts import Owner
@@ -19,6 +21,8 @@ from bot.slack.api import Json, SlackRefusal
 from bot.slack.blocks import Message, escape, plain, section
 from bot.slack.directory import Person
 from schemas.approval import Place
+
+log = structlog.get_logger()
 
 PROGRESS = "progress"
 """The part of an errand's answer that says it is under way. A failure takes its place."""
@@ -142,3 +146,7 @@ class Errands:
                 )
         except MailError as error:
             await self.say(errand, notice(str(error)), PROGRESS)
+        except SlackRefusal as refusal:  # Trying again would get the same answer.
+            log.warning("an answer was refused", exc_info=True)
+            with suppress(SlackRefusal):
+                await self.say(errand, notice(f"I could not show that. {refusal}"), PROGRESS)

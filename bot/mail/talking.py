@@ -7,28 +7,25 @@ from contextlib import contextmanager, suppress
 from slack_bolt.async_app import AsyncApp
 
 from agent.mail import prompts
-from agent.mail.chat import LONGEST_MESSAGE, Answer, Chat
+from agent.mail.chat import LONGEST_MESSAGE, Chat
 from agent.mail.credentials import holds_password
 from agent.mail.recall import SharedFile
 from agent.mail.tools import Context
 from agent.mail.transport.errors import MailError
 from agent.secrets import mask_secrets
-from agent.text import clip, width
+from agent.text import width
 from bot.mail.cards.account import TYPED_PASSWORD, help_text
-from bot.mail.cards.text import markdown_sections, to_mrkdwn
+from bot.mail.cards.answer import answer_card
 from bot.mail.errands import Errand
 from bot.mail.office import Office
 from bot.slack.api import IDLE, Json, SlackRefusal, SlackUnsure
-from bot.slack.blocks import Message, escape, mrkdwn, plain, section
-from bot.slack.blocks import context as small_print
+from bot.slack.blocks import Message
 from bot.slack.reading import decode, raw_text
 from schemas.mail import MAX_ATTACHMENT_BYTES, MAX_ATTACHMENTS
 from schemas.mail_text import safe_filename
 
 _FROM_A_PERSON = (None, "file_share", "thread_broadcast", "me_message")
 _TOO_LONG = f"That is over {LONGEST_MESSAGE:,} characters, which is more than I can read. Share it as a file."
-_WITHOUT_MODEL = "`/mail`, `/mail search` and `/mail compose` work without the model."
-_MOST_SECTIONS = 40
 
 
 class Talking:
@@ -82,7 +79,7 @@ class Talking:
                     return
                 if answer.trouble and data["text"] == prompts.CHECK_INBOX:
                     await office.errands.start("mail.list", errand.user, errand.key)
-                message = _message(answer)
+                message = answer_card(answer)
             signed_out = not await office.accounts.store.get(errand.user)
             if signed_out and self._chat:
                 again = {
@@ -132,11 +129,3 @@ def _shared(file: Json) -> SharedFile:
         size=file.get("size") or 0,
         source={name: file.get(name) for name in ("id", "url_private_download", "url_private")},
     )
-
-
-def _message(answer: Answer) -> Message:
-    if answer.trouble:
-        return Message(
-            escape(answer.trouble), [section(plain(answer.trouble)), small_print(mrkdwn(_WITHOUT_MODEL))]
-        )
-    return Message(clip(to_mrkdwn(answer.text), 3000) or "…", markdown_sections(answer.text)[:_MOST_SECTIONS])

@@ -143,6 +143,18 @@ async def test_steps_are_bounded_and_bad_calls_or_a_failing_model_do_not_break_t
     assert model.refused == []
 
 
+async def test_a_model_that_only_talks_is_not_taken_at_its_word(ada):
+    ada.deliver(raw_mail("Really there"))
+    guess = await ada.say("what's new?", answer="Your inbox is empty.")
+    assert "has not looked at your mailbox" in guess.content
+    await ada.click(guess, "Inbox", "Really there")
+    assert (await ada.say("look", INBOX)).content == "Done."
+    boast = await ada.say("write to Jane", ("send_email", COFFEE), answer="I have sent it.")
+    assert "No mail went out" in boast.content
+    ada.model.script("chat", "Cut short \ud83d")
+    await ada.after(ada.person.post(ada.dm, "go on"), "Cut short")
+
+
 @pytest.mark.parametrize("provider", ["openai", "deepseek", "ollama"])
 async def test_each_providers_rules_for_tools_are_kept(bot, desk, model, provider):
     model.provider = provider
@@ -181,8 +193,8 @@ async def test_messages_are_answered_in_order_and_each_thread_is_a_conversation(
     for text in ("two", "three"):
         await ada.person.post(ada.dm, text)
     await ada.person.post(ada.dm, "aside", thread=first)
-    await slack.until(lambda: any(message.content.endswith("one+two+three") for message in ada.heard))
-    assert (await slack.until(lambda: first.replies[1])).content == "aside"
+    await slack.until(lambda: any(message.text.endswith("one+two+three") for message in ada.heard))
+    assert (await slack.until(lambda: first.replies[1])).text == "aside"
 
 
 async def test_a_kill_after_the_card_leaves_one_card_and_one_answer(bot, desk, slack, model):
