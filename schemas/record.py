@@ -10,7 +10,8 @@ from schemas.triage import Labels, Language, Priority, TriageResult
 
 Status = Literal["open", "taken", "resolved"]
 Timer = Literal["wake", "retry", "call", "remind", "nudge"]
-NoticeKind = Literal["call", "call again", "remind", "nudge", "assigned", "original resolved"]
+NoticeKind = Literal["call", "call again", "remind", "nudge", "assigned", "reopened", "original resolved"]
+Route = Literal["pager", "channel"]
 PagerState = Literal["trigger", "acknowledge", "resolve"]
 
 
@@ -41,7 +42,8 @@ class Call(Stored):
     at: float
     level: int
     who: str | None
-    in_card: bool = False
+    routes: list[Route] = []
+    """Where it went besides the thread."""
 
 
 class Notice(Stored):
@@ -91,7 +93,10 @@ class Record(Stored):
 
     related: list[int] = []
     duplicate_of: int | None = None
+    original_channel: str | None = None
     duplicates: int = 0
+    raised_to: Priority | None = None
+    """The highest priority among its open duplicates."""
     distinct: bool = False
     """A person has said that it is no duplicate."""
     quiet: bool = False
@@ -108,14 +113,17 @@ class Record(Stored):
     ticket_tried_at: float | None = None
 
     calls: list[Call] = []
-    group_call: Call | None = None
-    """The highest recent alert of this report and its duplicates."""
+    callers: list[int] = []
+    """Which of this report and its duplicates have raised an alert."""
     unheard: bool = False
     """It should have alerted someone, and there was no one to alert."""
+    page: tuple[PagerState, int] | None = None
+    """What the pager should be told, and at which level."""
     paged: tuple[PagerState, int] | None = None
-    """What the pager was last told, and at which level."""
-    page_refused: bool = False
-    reaction: str = "eyes"
+    """What it was last told."""
+    failed_routes: list[Route] = []
+    reactions: list[str] = ["eyes"]
+    """Those that may be on its message. Each is noted before it is added, so that a crash strands none."""
     timers: dict[Timer, float] = {}
     notices: list[Notice] = []
     notices_made: int = 0
@@ -157,6 +165,11 @@ class Record(Stored):
         """An urgent report that has no decision yet counts as P0."""
         labels = self.labels
         return labels.priority or ("P0" if labels.kind == "urgent" else None)
+
+    @property
+    def queue_priority(self) -> Priority | None:
+        """In the queue it stands for its duplicates too."""
+        return min(filter(None, (self.priority, self.raised_to)), default=None)
 
     @property
     def attended(self) -> bool:

@@ -1,7 +1,7 @@
 """The reports that one transaction touches. Whatever is changed on them is saved at its end."""
 
 import time
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 import sqlalchemy as sa
 
@@ -11,7 +11,7 @@ from agent.store.posts import report_prefix, under
 from agent.store.tables.shared import notes, posts
 from agent.store.tables.triage import fingerprints, lessons, messages, records, reports
 from schemas.record import Record
-from schemas.triage import Lesson
+from schemas.triage import Lesson, Priority
 
 UNRANKED = 4
 
@@ -27,7 +27,7 @@ _MESSAGE = sa.select(messages.c.report_id, messages.c.deleted_at).where(
 _NEWEST = sa.select(sa.func.max(reports.c.id)).where(reports.c.channel == _CHANNEL)
 _NEWEST_BY = _NEWEST.where(reports.c.reporter == _ID)
 _NEWEST_IN = _NEWEST.where(reports.c.thread == _ID)
-_DUPLICATES = sa.select(reports.c.id).where(reports.c.duplicate_of == _ID)
+_DUPLICATES = sa.select(reports.c.id, reports.c.rank, reports.c.status).where(reports.c.duplicate_of == _ID)
 _DROP_FINGERPRINT = fingerprints.delete().where(fingerprints.c.report_id == _ID)
 _INSERT = {table: table.insert() for table in (reports, records, messages, fingerprints)}
 
@@ -70,10 +70,20 @@ class Ledger:
         known = None if newest else self.message(channel, thread)
         return self.get(known.report_id if known else newest)
 
-    def duplicates_of(self, report_id: int) -> list[Record]:
-        stored = self._connection.scalars(_DUPLICATES, {"wanted": report_id}).all()
+    def duplicates_of(self, original: Record) -> list[Record]:
+        if not original.duplicates:
+            return []
+        stored = self._connection.scalars(_DUPLICATES, {"wanted": original.id}).all()
         found = filter(None, map(self.get, sorted({*stored, *self._open})))
-        return [record for record in found if record.duplicate_of == report_id]
+        return [record for record in found if record.duplicate_of == original.id]
+
+    def top_priority_under(self, original: Record) -> Priority | None:
+        """Among its unresolved duplicates, without loading them."""
+        rows = self._connection.execute(_DUPLICATES, {"wanted": original.id})
+        ranks = [row.rank for row in rows if row.status != "resolved" and row.id not in self._open]
+        here = (record for record, _, _ in self._open.values() if record.duplicate_of == original.id)
+        ranks += [_rank(record) for record in here if record.status != "resolved"]
+        return dict(enumerate(get_args(Priority))).get(min(ranks, default=UNRANKED))
 
     def linking_to(self, report_id: int) -> list[Record]:
         return self._where(reports.c.related.contains(f",{report_id},"))
@@ -127,13 +137,16 @@ class Ledger:
     def forget_posts(self, record: Record) -> None:
         self._connection.execute(posts.delete().where(under(report_prefix(record.id))))
 
-    def move_channel(self, old: str, new: str) -> None:
-        for record in self._where(reports.c.channel == old):
+    def move_channel(self, old: str, new: str) -> list[Record]:
+        for record in self._where(reports.c.counted_in == old):
+            record.original_channel = new
+        for record in (moved := self._where(reports.c.channel == old)):
             record.channel = new
             stored = sa.select(fingerprints.c.fingerprint).where(fingerprints.c.report_id == record.id)
             self.set_fingerprint(record, self._connection.scalar(stored))
         self._connection.execute(messages.update().where(messages.c.channel == old), {"channel": new})
         self._connection.execute(posts.update().where(posts.c.channel == old), {"channel": new})
+        return moved
 
     def save(self) -> None:
         for record, before, row in self._open.values():
@@ -155,19 +168,21 @@ class Ledger:
         return [record for record in map(self.get, self._connection.scalars(query).all()) if record]
 
 
+def _rank(record: Record) -> int:
+    priority = record.queue_priority
+    return int(priority[1]) if priority else UNRANKED
+
+
 def _row(record: Record) -> dict[str, Any]:
-    priority = record.priority
-    rank = int(priority[1]) if priority else UNRANKED
-    if record.duplicates and record.group_call:
-        rank = min(rank, record.group_call.level)
     return {
         "channel": record.channel,
         "thread": record.thread,
         "reporter": record.reporter,
         "status": record.status,
-        "rank": rank,
+        "rank": _rank(record),
         "assignee": record.assignee,
         "duplicate_of": record.duplicate_of,
+        "counted_in": record.original_channel,
         "related": f",{','.join(map(str, record.related))},",
         "corrected": any(value is not None for value in vars(record.corrections).values()),
         "unheard": record.unheard,

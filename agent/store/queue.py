@@ -41,7 +41,7 @@ class Queue(Repository):
         now: float,
         limit: int,
     ) -> Listing:
-        """By priority, then oldest first. A duplicate is left to its original, unless someone has taken it."""
+        """By priority, then oldest first. A duplicate is left to its original, if the viewer sees that."""
         narrower: dict[View, sa.ColumnElement[bool]] = {
             "open": sa.true(),
             "mine": reports.c.assignee == user,
@@ -51,7 +51,7 @@ class Queue(Repository):
         shown = sa.and_(
             reports.c.status.in_(["open", "taken"]),
             _within(channels),
-            reports.c.duplicate_of.is_(None) | reports.c.assignee.is_not(None),
+            sa.true() if view == "mine" else ~sa.func.coalesce(reports.c.counted_in, "").in_(list(channels)),
             narrower[view],
         )
         first = sa.select(reports.c.id).where(shown).order_by(reports.c.rank, reports.c.id).limit(limit)

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from agent.triage.gate import clean
-from agent.work.alerts import consider_alert
-from agent.work.duplicates import set_original
-from agent.work.moment import Moment, notify
+from agent.work.alerts import alert_level
+from agent.work.duplicates import disband, set_original
+from agent.work.moment import Moment, keep_lesson, notify
+from agent.work.review import review
 from agent.work.settling import plan_questions
-from agent.work.timers import cancel_retry, plan_timers
-from schemas.record import Record, Status
+from agent.work.timers import cancel_retry
+from schemas.record import Record
 from schemas.triage import Labels
 
 Verb = Literal["take", "assign", "resolve", "reopen", "separate", "correct"]
@@ -30,31 +30,25 @@ def act(moment: Moment, record: Record, action: Action) -> TooLate | None:
         return None
     if too_late := _too_late(record, action):
         return too_late
-    detail = action.assignee or ""
+    changed = action.labels.model_dump(exclude_none=True) if action.labels else {}
+    detail = action.assignee or ", ".join(f"{field} → {value}" for field, value in changed.items())
+    moment.note(record, action.verb, action.who, detail, action.click)
+    cancel_retry(record)
+    before = (alert_level(record), record.status == "resolved", record.duplicate_of)
     match action.verb:
         case "take" | "assign":
-            record.assignee = action.assignee or action.who
-            _set_status(moment, record, "taken")
-            if record.assignee != action.who:
-                notify(record, "assigned", record.assignee)
+            _give(moment, record, action)
         case "resolve":
-            _set_status(moment, record, "resolved")
+            _resolve(moment, record)
         case "reopen":
-            if record.corrections.kind == "chatter":
-                _correct(moment, record, Labels(kind="report"))
-            _set_status(moment, record, "taken" if record.assignee else "open")
+            _reopen(moment, record, action.who)
         case "separate":
             record.distinct = True
             set_original(moment, record, None)
-            record.status = "taken" if record.assignee else "open"
         case "correct":
-            assert action.labels
-            detail = _correct(moment, record, action.labels)
-    moment.note(record, action.verb, action.who, detail, action.click)
-    cancel_retry(record)
-    if record.status == "open":
-        consider_alert(moment, record)
-    plan_timers(moment, record)
+            _correct(moment, record, changed, action.who)
+    after = (alert_level(record), record.status == "resolved", record.duplicate_of)
+    review(moment, record, alert=before != after)
     return None
 
 
@@ -66,29 +60,58 @@ def _too_late(record: Record, action: Action) -> TooLate | None:
     return "already taken" if action.verb == "take" and record.assignee else None
 
 
-def _set_status(moment: Moment, record: Record, status: Status) -> None:
-    """Its duplicates share its fate, so that their alerts end and their reporters hear."""
-    if record.status == "resolved" and status == "open":  # The problem is back, and no one has it.
-        record.calls, record.group_call = [], None
-    record.status = status
-    record.resolved_at = moment.now if status == "resolved" else None
-    record.times_resolved += status == "resolved"
-    if record.assignee:
-        record.taken_at = record.taken_at or moment.now
-    for duplicate in moment.ledger.duplicates_of(record.id) if record.duplicates else []:
-        if duplicate.status != status:
-            _set_status(moment, duplicate, status)
-            if status == "resolved" and not duplicate.from_bot:
+def _give(moment: Moment, record: Record, action: Action) -> None:
+    """Whoever takes a duplicate has taken the problem, if no one else has."""
+    owned = [record]
+    if (original := moment.original_of(record)) is not record and original.status == "open":
+        owned.append(original)
+        moment.note(original, action.verb, action.who, action.assignee or "")
+        moment.wake(original)
+    for each in owned:
+        each.status, each.assignee = "taken", action.assignee or action.who
+        each.taken_at, each.unheard = each.taken_at or moment.now, False
+    if record.assignee != action.who:
+        notify(record, "assigned", record.assignee)
+
+
+def _resolve(moment: Moment, record: Record) -> None:
+    record.status, record.resolved_at = "resolved", moment.now
+    record.times_resolved += 1
+    for duplicate in moment.ledger.duplicates_of(record):
+        if duplicate.status != "resolved":
+            _resolve(moment, duplicate)
+            if not duplicate.from_bot:
                 notify(duplicate, "original resolved", duplicate.reporter)
-            plan_timers(moment, duplicate)
+            review(moment, duplicate, alert=False)
             moment.wake(duplicate)
 
 
-def _correct(moment: Moment, record: Record, labels: Labels) -> str:
-    changed = labels.model_dump(exclude_none=True)
+def _reopen(moment: Moment, record: Record, who: str) -> None:
+    """The problem is back, so its alerts start afresh. So do the duplicates that were resolved with it."""
+    with_it = [each for each in moment.ledger.duplicates_of(record) if each.resolved_at == record.resolved_at]
+    for each in (record, *with_it):
+        each.status, each.resolved_at, each.calls = "taken" if each.assignee else "open", None, []
+    if record.corrections.kind == "chatter":
+        _correct(moment, record, {"kind": "report"}, who)
+    if moment.original_of(record).status == "resolved":
+        set_original(moment, record, None)
+    if record.assignee not in (None, who):
+        notify(record, "reopened", record.assignee)
+    for each in (record, *with_it):
+        review(moment, each, alert=True)
+    for each in with_it:
+        moment.wake(each)
+
+
+def _correct(moment: Moment, record: Record, changed: dict[str, object], who: str) -> None:
+    was_chatter = record.corrections.kind == "chatter"
     record.corrections = record.corrections.model_copy(update=changed)
-    moment.ledger.teach(record, clean(record.text).text)
+    keep_lesson(moment, record)
     plan_questions(moment, record)
-    if labels.kind == "chatter":
-        _set_status(moment, record, "resolved")
-    return ", ".join(f"{field} → {value}" for field, value in changed.items())
+    if alert_level(record) is None:
+        record.calls = []  # A false alarm is withdrawn.
+    if changed.get("kind") == "chatter":
+        disband(moment, record)
+        _resolve(moment, record)
+    elif was_chatter and "kind" in changed and record.status == "resolved":
+        _reopen(moment, record, who)

@@ -1,15 +1,16 @@
 """How messages become, join, change and leave a report."""
 
+from agent.text import width
 from agent.triage.gate import clean, is_long_enough
 from agent.triage.local import LocalModel
-from agent.work.alerts import consider_alert
-from agent.work.duplicates import set_original
-from agent.work.moment import Moment
-from agent.work.timers import plan_timers
+from agent.work.duplicates import disband
+from agent.work.moment import Moment, keep_lesson
 from schemas.record import Part, Record
+from schemas.triage import Kind
 
 _FOLLOW_UP_SECONDS = 120
 _MOST_PARTS = 30
+_MORE_THAN_A_TYPO = 10
 # Should the process die between storing a text and enqueueing its job, a timer makes up for it.
 _SAFETY_NET_SECONDS = 20
 
@@ -21,27 +22,31 @@ def start(moment: Moment, record: Record, fingerprint: bytes) -> Record:
     return record
 
 
-def follows(local: LocalModel, record: Record, part: Part, *, urgent: bool) -> bool:
+def follows(local: LocalModel, record: Record, part: Part, kind: Kind) -> bool:
     """Whether a message by the same person is more about this report, rather than a new matter."""
     gap = min(abs(float(part.ts) - float(earlier.ts)) for earlier in record.parts)
-    if (
-        record.from_bot
-        or record.status == "resolved"
-        or gap > _FOLLOW_UP_SECONDS
-        or len(record.parts) >= _MOST_PARTS
-    ):
+    in_time = float(part.ts) > float(record.ts) and gap <= _FOLLOW_UP_SECONDS
+    if record.from_bot or record.status == "resolved" or not in_time or len(record.parts) >= _MOST_PARTS:
         return False
-    if urgent and not record.found_urgent and is_long_enough(record.text):
+    if kind == "urgent" and not record.found_urgent and is_long_enough(record.text):
         return False  # An outage is not tucked under the card of an ordinary report.
-    if not part.text or not record.text:  # A picture or a log, and the words that go with it.
+    if not part.text or (not record.text and kind != "chatter"):  # A picture or a log, and its words.
         return True
     return local.continues(local.read(clean(record.text).text), local.read(part.text))
 
 
 def awaits_answers(record: Record) -> bool:
-    """Once there is a verdict, or an owner, the thread belongs to people."""
-    undecided = not record.result or record.result.outcome != "classified" or bool(record.questions)
-    return undecided and record.status == "open" and not record.corrections.actionable
+    """Once the card asks nothing, and there is a verdict or an owner, the thread belongs to people."""
+    undecided = not record.result or record.result.outcome != "classified"
+    unowned = record.status == "open" and not record.corrections.actionable
+    return record.status != "resolved" and (bool(record.questions) or (undecided and unowned))
+
+
+def stands_alone(local: LocalModel, part: Part) -> bool:
+    """Whether it is a whole report, and not a remark on one or a request to look at one."""
+    reading = local.read(part.text)
+    kind = local.screen(reading) if part.text else "chatter"
+    return kind == "urgent" or (kind == "report" and local.chances(reading, "actionable")[True] > 0.5)
 
 
 def adds_something(local: LocalModel, record: Record, part: Part, author: str) -> bool:
@@ -54,10 +59,10 @@ def adds_something(local: LocalModel, record: Record, part: Part, author: str) -
     return is_reporter and (is_long_enough(part.text) or local.continues(local.read(""), reading))
 
 
-def add_part(moment: Moment, record: Record, part: Part) -> Record:
+def add_part(moment: Moment, record: Record, part: Part, author: str) -> Record:
     record.parts = sorted([*record.parts, part], key=lambda each: float(each.ts))
     moment.ledger.link(record, part.ts)
-    _revise(moment, record, answering=part.in_thread)
+    _revise(moment, record, answering=part.in_thread and author == record.reporter)
     return record
 
 
@@ -70,7 +75,7 @@ def edit_part(moment: Moment, record: Record, part: Part) -> None:
     for index, stored in enumerate(record.parts):
         if stored.ts == part.ts and not says_the_same(stored, part) and part.edited_at >= stored.edited_at:
             record.parts[index] = part.model_copy(update={"in_thread": stored.in_thread})
-            _revise(moment, record, answering=True)
+            _revise(moment, record, answering=width(part.text) - width(stored.text) >= _MORE_THAN_A_TYPO)
 
 
 def remove_part(moment: Moment, local: LocalModel, record: Record, ts: str) -> None:
@@ -93,34 +98,32 @@ def remove_part(moment: Moment, local: LocalModel, record: Record, ts: str) -> N
 
 
 def erase(moment: Moment, record: Record) -> None:
-    """The first of its duplicates takes its place, and the cards that quote it are drawn again."""
-    set_original(moment, record, None)
-    heirs: dict[str, Record] = {}
-    for duplicate in moment.ledger.duplicates_of(record.id):
-        heir = heirs.setdefault(duplicate.channel, duplicate)
-        set_original(moment, duplicate, None if heir is duplicate else heir)
-        if heir is not duplicate:
-            duplicate.related = [heir.id, *(other for other in duplicate.related if other != heir.id)]
-        consider_alert(moment, duplicate)
-        plan_timers(moment, duplicate)
+    """The cards that quote it are drawn again."""
+    disband(moment, record)
     for other in moment.ledger.linking_to(record.id):
         other.related = [related for related in other.related if related != record.id]
         moment.wake(other)
     moment.ledger.erase(record)
 
 
+def move_channel(moment: Moment, old: str, new: str) -> None:
+    for record in moment.ledger.move_channel(old, new):
+        keep_lesson(moment, record)
+
+
 def expire(moment: Moment, record: Record) -> None:
     """Erase an old report quietly: no card changes, and no one is called for its duplicates."""
     if original := moment.ledger.get(record.duplicate_of):
         original.duplicates -= 1
-    for duplicate in moment.ledger.duplicates_of(record.id) if record.duplicates else []:
-        duplicate.duplicate_of = None
+    for duplicate in moment.ledger.duplicates_of(record):
+        duplicate.duplicate_of = duplicate.original_channel = None
     moment.ledger.erase(record)
     moment.ledger.forget_posts(record)
 
 
 def _revise(moment: Moment, record: Record, *, answering: bool) -> None:
     record.revision += 1
+    keep_lesson(moment, record)
     moment.wake(record, after=_SAFETY_NET_SECONDS)
     if answering:
         record.answered = list(dict.fromkeys([*record.answered, *record.questions]))

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from agent.store.ledger import Ledger
+from agent.triage.gate import clean
 from agent.triage.systems import system_named_in
 from schemas.policy import Policy, SystemPolicy
 from schemas.record import Event, Notice, NoticeKind, Record
@@ -29,6 +30,9 @@ class Moment:
         event = Event(at=self.now, what=what, who=who, detail=detail, click=click)
         record.history = [*record.history, event][-_LONGEST_HISTORY:]
 
+    def original_of(self, record: Record) -> Record:
+        return self.ledger.get(record.duplicate_of) or record
+
     def wake(self, record: Record, after: float = 0) -> None:
         """Have its card brought up to date. Being stored with the change, this survives a crash."""
         due = self.now + after
@@ -38,6 +42,12 @@ class Moment:
 def notify(record: Record, kind: NoticeKind, who: str | None) -> None:
     record.notices_made += 1
     record.notices.append(Notice(number=record.notices_made, kind=kind, who=who))
+
+
+def keep_lesson(moment: Moment, record: Record) -> None:
+    """Its corrections, with its text as it is now: words that were deleted must not live on in a lesson."""
+    if record.corrections.model_dump(exclude_none=True):
+        moment.ledger.teach(record, clean(record.text).text)
 
 
 def listed_system(record: Record, policy: Policy) -> str | None:

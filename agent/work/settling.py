@@ -3,10 +3,10 @@
 from agent.triage.local import Match
 from agent.triage.pipeline import Visible
 from agent.triage.wording import missing_topics
-from agent.work.alerts import consider_alert
 from agent.work.duplicates import link_matches
 from agent.work.moment import Moment
-from agent.work.timers import plan_retry, plan_timers
+from agent.work.review import review
+from agent.work.timers import plan_retry
 from schemas.record import Record
 from schemas.triage import Similar, TriageResult
 
@@ -33,14 +33,13 @@ def settle(
         moment.note(record, "triaged", detail=_summary(result))
     link_matches(moment, record, matches, visible)
     plan_questions(moment, record)
-    consider_alert(moment, record, card_is_new=earlier is None)
     record.timers.pop("retry", None)
     if result.model_error and not record.attended:
         plan_retry(moment, record)
     # A stand-in for a model that is only slow leaves room for that model's answer.
     if result.model_error or not result.provisional:
         record.triaged = revision
-    plan_timers(moment, record)
+    review(moment, record, alert=True, card_is_new=earlier is None)
     return True
 
 

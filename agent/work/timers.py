@@ -1,6 +1,6 @@
 """A report's timers. They are stored with it and fired in a transaction, so each fires once."""
 
-from agent.work.alerts import call_again, needs_alert
+from agent.work.alerts import call_again
 from agent.work.moment import Moment, notify, system_policy
 from schemas.record import Record, Timer
 
@@ -14,12 +14,12 @@ def plan_timers(moment: Moment, record: Record) -> None:
     """Derive the call, the reminder and the nudge from the report's state."""
     timers, escalation = moment.policy.timers, moment.policy.escalation
     live = record.status != "resolved" and not record.trial_channel
-    priority = record.priority
+    priority = record.queue_priority
     hours = timers.remind_hours.get(priority) if priority else None
     record.overdue_at = record.created_at + hours * _HOUR if hours and live else None
     unanswered = live and record.status == "open"
     planned: dict[Timer, float | None] = {"call": None, "remind": None, "nudge": None}
-    if unanswered and 0 < len(record.calls) < escalation.calls and needs_alert(record):
+    if unanswered and 0 < len(record.calls) < escalation.calls and not moment.original_of(record).assignee:
         planned["call"] = record.calls[-1].at + escalation.call_again_minutes * 60
     if priority not in record.reminded and not record.duplicate_of:
         planned["remind"] = record.overdue_at
@@ -52,7 +52,7 @@ def fire_timers(moment: Moment, record: Record) -> None:
         elif timer == "call":
             call_again(moment, record)
         elif timer == "remind":
-            record.reminded.append(record.priority or "")
+            record.reminded.append(record.queue_priority or "")
             notify(record, "remind", record.assignee or system_policy(record, moment.policy).owner)
         elif timer == "nudge":
             record.reminded.append("nudge")

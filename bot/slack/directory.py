@@ -64,7 +64,7 @@ class Directory:
         self._url = identity.get("url", "https://slack.com/").rstrip("/")
         self._people = _Recent(600, self._fetch_person)
         self._channels = _Recent(30, self._fetch_channel)
-        self._own_channels = _Recent(30, self._fetch_channels)
+        self._memberships = _Recent(30, self._fetch_channels)
         self._dms = _Recent(86400, self._open_dm)
 
     async def person(self, user: str) -> Person:
@@ -78,11 +78,15 @@ class Directory:
 
     async def own_channels(self) -> list[Channel]:
         """The channels that the bot is in."""
-        return await self._own_channels.get("")
+        return await self._memberships.get("")
+
+    async def is_member(self, user: str, channel_id: str) -> bool:
+        """As of a moment ago, so not for deciding what someone may see."""
+        return any(channel.id == channel_id for channel in await self._memberships.get(user))
 
     def channel_changed(self, channel_id: str) -> None:
         self._channels.forget(channel_id)
-        self._own_channels.forget("")
+        self._memberships.forget("")
 
     async def find_channel(self, name_or_id: str) -> Channel | None:
         return next((c for c in await self.own_channels() if name_or_id in (c.id, c.name)), None)

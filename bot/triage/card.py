@@ -74,15 +74,15 @@ class _Card:
         record, say = self.record, self.say
         if not self.live:
             return
-        if record.calls:
-            who = record.calls[-1].who
-            yield "🚨 " + (say("alerted", who=mention(who)) if who else say("escalated"))
-        elif record.unheard:
+        call = record.calls[-1] if record.calls else None
+        if call and (call.who or set(call.routes) - set(record.failed_routes)):
+            yield "🚨 " + (say("alerted", who=mention(call.who)) if call.who else say("escalated"))
+        elif call or record.unheard:
             yield "⚠️ " + say("unheard outside" if self.setting.shared else "unheard")
         elif needs_alert(record) and record.status == "open":
             yield "🚨 " + say("would alert" if record.trial_channel else "alerted before")
-        if record.page_refused and not self.setting.shared:
-            yield "⚠️ " + say("page refused")
+        if call and not self.setting.shared:
+            yield from ("⚠️ " + say(f"failed {route}") for route in record.failed_routes)
 
     def _source(self) -> Iterator[Json]:
         """A trial card is far from its report."""
@@ -111,7 +111,7 @@ class _Card:
             yield plain(say("system", name=say("unknown") if name == UNKNOWN_SYSTEM else one_line(name, 80)))
         if labels.estimated_effort:
             yield plain(say("effort", effort=labels.estimated_effort))
-        if labels.priority and not needs_alert(record):
+        if labels.priority and not needs_alert(record) and not record.calls:
             yield plain(say("no escalation"))
         if not self.setting.shared:
             # One mention for each problem, however often it is reported, and none during a trial.
@@ -126,8 +126,10 @@ class _Card:
             yield mrkdwn(say("resolved by", who=mention(resolver)))
         elif self.live and record.assignee:
             yield mrkdwn(f"*{say('taken by', who=mention(record.assignee))}*")
-        if record.duplicates:
+        if record.duplicates and not self.setting.shared:
             yield mrkdwn(f"*{say('repeats', count=record.duplicates + 1)}*")
+            if record.queue_priority != record.priority:
+                yield mrkdwn(f"*{say('raised', priority=record.queue_priority)}*")
 
     def _duplicates(self) -> Iterator[Json]:
         record, say = self.record, self.say
@@ -169,7 +171,8 @@ class _Card:
         passed |= {"judge": bool(result.verdict and result.verdict.actionable)}
         passed |= {"decide": result.stage == "output", "output": bool(result.decision)}
         marks = [f"{'✓' if passed[s] else '✗'} {say(s)}" for s in stages if passed[s] or s == result.stage]
-        engine = say("built-in") if result.engine == BUILT_IN else one_line(result.engine, 60)
+        is_local = result.engine == BUILT_IN or result.stage == "input"
+        engine = say("built-in") if is_local else one_line(result.engine, 60)
         corrected = [say("corrected")] if self.record.last_to("correct") else []
         return context(plain("  ·  ".join([f"#{self.record.id}", "  ".join(marks), engine, *corrected])))
 

@@ -8,7 +8,7 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 
 from agent.store.queue import Queue, View
 from agent.triage.gate import clean
-from agent.work.oncall import set_oncall
+from agent.work.oncall import SET_BY_NOTE, set_oncall
 from bot.slack.api import Json
 from bot.slack.blocks import Message, mention, submitted
 from bot.slack.directory import Person
@@ -134,8 +134,8 @@ async def _oncall(desk: Desk, person: Person, who: str) -> Message:
             chosen = await desk.services.directory.person(named[1])
             if chosen.external or chosen.is_bot:
                 return Message("The on-call person must be a member of this workspace.")
-        await desk.change(lambda moment: set_oncall(moment, named[1] if named else None))
-    oncall = await desk.change(lambda moment: moment.oncall)
-    return Message(
-        f"{mention(oncall)} is on call." if oncall else "No one is on call: `/triage oncall @someone`."
-    )
+        await desk.change(lambda moment: set_oncall(moment, named[1] if named else None, person.id))
+    oncall, by = await desk.change(lambda moment: (moment.oncall, moment.ledger.note(SET_BY_NOTE)))
+    if not oncall:
+        return Message("No one is on call: `/triage oncall @someone`.")
+    return Message(f"{mention(oncall)} is on call, as set {f'by {mention(by)}' if by else 'in the policy'}.")

@@ -1,4 +1,4 @@
-"""Alerts beyond the thread: the pager and the incident channel."""
+"""Alerts beyond the thread: the pager, the incident channel and a direct message."""
 
 from contextlib import suppress
 
@@ -7,13 +7,12 @@ import structlog
 from agent.store.posts import report_prefix
 from agent.trackers import TrackerRefusal, TrackerUnsure
 from agent.trackers.pagerduty import Severity
-from agent.work.alerts import pager_state
 from agent.work.moment import Moment
 from bot.slack.api import PRESSING
 from bot.slack.blocks import Message
 from bot.triage.desk import Desk
-from bot.triage.notices import incident
-from schemas.record import Record
+from bot.triage.notices import direct_call, incident
+from schemas.record import Record, Route
 
 log = structlog.get_logger()
 
@@ -26,7 +25,7 @@ async def page(desk: Desk, report_id: int) -> None:
         return
     async with desk.services.locks.hold(f"pager:{report_id}"):
         record = await desk.reports.get(report_id)
-        if not record or (wanted := pager_state(record)) is None or wanted == record.paged:
+        if not record or (wanted := record.page) is None or wanted == record.paged:
             return
         refused = False
         try:
@@ -44,29 +43,26 @@ async def page(desk: Desk, report_id: int) -> None:
         except TrackerRefusal:
             log.exception("the pager refused an alert", report=report_id)
             refused = True
-
-        def note(moment: Moment, stored: Record) -> None:
-            if stored.page_refused != refused:
-                moment.wake(stored)
-            stored.paged, stored.page_refused = wanted, refused
-
-        await desk.update(report_id, note)
+        await _note_route(desk, record, "pager", failed=refused)
+        await desk.update(report_id, lambda _, stored: setattr(stored, "paged", wanted))
 
 
 async def end_page(desk: Desk, record: Record) -> None:
     """For a report that is about to be erased, which must not wait for a pager that is down."""
-    if desk.pager and record.calls:
+    if desk.pager and record.page:
         async with desk.services.locks.hold(f"pager:{record.id}"):
             with suppress(TrackerRefusal, TrackerUnsure):
                 await desk.pager.resolve(_key(record))
-            await desk.update(record.id, lambda _, stored: stored.calls.clear())
+            await desk.update(record.id, lambda _, stored: setattr(stored, "page", None))
 
 
 async def announce(desk: Desk, record: Record) -> None:
     directory = desk.services.directory
     if not (name := desk.services.policy.escalation.incident_channel):
         return
-    if not (channel := await directory.find_channel(name)):
+    channel = await directory.find_channel(name)
+    await _note_route(desk, record, "channel", failed=channel is None)
+    if channel is None:
         log.error("invite the bot to the incident channel", incident_channel=name)
         return
     if channel.id == record.channel:
@@ -75,11 +71,32 @@ async def announce(desk: Desk, record: Record) -> None:
 
     async def draw() -> Message | None:
         newest = await desk.reports.get(record.id)
-        if newest is None or not newest.calls:
+        if newest is None:
             return None
         return incident(newest, desk.permalink(newest), quoted=not source.private and not channel.shared)
 
     await desk.services.poster.show(f"{report_prefix(record.id)}incident", channel.id, draw, rank=PRESSING)
+
+
+async def reach_outsider(desk: Desk, record: Record) -> None:
+    """Slack need not notify someone of a mention in a channel that they are not in."""
+    directory = desk.services.directory
+    if not record.calls or record.status == "resolved":
+        return
+    call = record.calls[-1]
+    if call.who and not call.who.startswith("S") and not await directory.is_member(call.who, record.channel):
+        key = f"{report_prefix(record.id)}call:{call.at}"
+        message = direct_call(record, desk.permalink(record))
+        await desk.services.poster.show(key, await directory.dm(call.who), message, rank=PRESSING)
+
+
+async def _note_route(desk: Desk, record: Record, route: Route, *, failed: bool) -> None:
+    def note(moment: Moment, stored: Record) -> None:
+        stored.failed_routes = [other for other in stored.failed_routes if other != route] + [route] * failed
+        moment.wake(stored)
+
+    if failed != (route in record.failed_routes):
+        await desk.update(record.id, note)
 
 
 def _key(record: Record) -> str:

@@ -6,7 +6,7 @@ from agent.work.moment import Moment
 from bot.slack.api import Json
 from bot.triage.desk import Desk
 from bot.triage.parts import is_from_bot, mentions, part_of, record_of
-from schemas.record import Part, Record
+from schemas.record import Record
 
 _SAID_BY_SOMEONE = {None, "bot_message", "file_share", "me_message", "thread_broadcast"}
 _REVIVED_BY_EDIT_SECONDS = 86400
@@ -23,8 +23,8 @@ async def receive(desk: Desk, channel: str, message: Json) -> None:
     elif is_from_bot(message):  # To answer a bot in a thread is how loops start.
         return
     else:
-        part.in_thread = needs_answer = True
-        await _receive_reply(desk, channel, thread, message["user"], part, mentioned)
+        broadcast = message.get("subtype") == "thread_broadcast"
+        needs_answer = not await _receive_reply(desk, record_of(channel, message, part), mentioned, broadcast)
     if mentioned and needs_answer and not is_from_bot(message):
         await desk.services.jobs.enqueue("triage.mention", channel, thread, part.ts, message["user"])
 
@@ -67,25 +67,43 @@ async def _receive_post(desk: Desk, new: Record, mentioned: bool) -> bool:
         if known := moment.ledger.message(new.channel, new.ts):
             return moment.ledger.get(known.report_id)
         earlier = None if mentioned else moment.ledger.newest_by(new.channel, new.reporter)
-        if earlier and arrivals.follows(desk.local, earlier, part, urgent=new.found_urgent):
+        if earlier and arrivals.follows(desk.local, earlier, part, kind):
             earlier.found_urgent |= new.found_urgent
-            return arrivals.add_part(moment, earlier, part)
+            return arrivals.add_part(moment, earlier, part, new.reporter)
         return arrivals.start(moment, new, reading.fingerprint) if is_report else None
 
-    record = await desk.change(store)
-    await desk.enqueue(record)
-    return record is not None and record.ts == new.ts and not record.trial_channel
+    return await _enqueue(desk, await desk.change(store), new)
 
 
-async def _receive_reply(
-    desk: Desk, channel: str, thread: str, user: str, part: Part, mentioned: bool
-) -> None:
+async def _receive_reply(desk: Desk, new: Record, mentioned: bool, broadcast: bool) -> bool:
+    """Whether the reply has a card of its own."""
+    (part,) = new.parts
+    rules = await desk.audience.rules(new.channel)
+    raised = mentioned or (broadcast and rules.mode != "mention")
+    reading = await desk.pipeline.read(part.text) if raised else None
+
     def store(moment: Moment) -> Record | None:
-        record = moment.ledger.in_thread(channel, thread)
-        if record and not moment.ledger.message(channel, part.ts):
-            heard = mentioned or arrivals.awaits_answers(record)
-            if heard and arrivals.adds_something(desk.local, record, part, user):
-                arrivals.add_part(moment, record, part)
+        if known := moment.ledger.message(new.channel, new.ts):
+            return moment.ledger.get(known.report_id)
+        record = moment.ledger.in_thread(new.channel, new.thread)
+        if reading and _is_new_matter(new, record, mentioned) and arrivals.stands_alone(desk.local, part):
+            new.found_urgent, new.trial_channel = desk.local.screen(reading) == "urgent", rules.trial
+            return arrivals.start(moment, new, reading.fingerprint)
+        heard = record and (arrivals.awaits_answers(record) or (mentioned and record.status != "resolved"))
+        if record and heard and arrivals.adds_something(desk.local, record, part, new.reporter):
+            arrivals.add_part(moment, record, part.model_copy(update={"in_thread": True}), new.reporter)
         return record
 
-    await desk.enqueue(await desk.change(store))
+    return await _enqueue(desk, await desk.change(store), new)
+
+
+def _is_new_matter(new: Record, record: Record | None, mentioned: bool) -> bool:
+    if record is None:
+        return not mentioned  # A mention may be about the thread's first message, which its job reads.
+    is_general_thread = record.ts != record.thread and record.reporter != new.reporter
+    return record.status == "resolved" or is_general_thread
+
+
+async def _enqueue(desk: Desk, record: Record | None, new: Record) -> bool:
+    await desk.enqueue(record)
+    return record is not None and record.ts == new.ts and not record.trial_channel

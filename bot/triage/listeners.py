@@ -2,6 +2,7 @@
 
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
+from agent.work.arrivals import move_channel
 from bot.slack.api import Json
 from bot.slack.manifest import TRIAGE_SHORTCUT
 from bot.triage import catch_up, intake, mentions
@@ -48,6 +49,6 @@ def install(app: AsyncApp, desk: Desk) -> None:
     @app.event("channel_id_changed")
     async def renumbered(event: Json) -> None:
         old, new = event["old_channel_id"], event["new_channel_id"]
-        await desk.change(lambda moment: moment.ledger.move_channel(old, new))
+        await desk.change(lambda moment: move_channel(moment, old, new))
         services.directory.channel_changed(old)
         await catch_up.move(desk, old, new)

@@ -1,5 +1,6 @@
 """Answers to people who call on the bot: by mention, by shortcut, or by inviting it."""
 
+from agent.work.arrivals import stands_alone
 from bot.slack.api import Json
 from bot.slack.blocks import Message, link
 from bot.triage import intake
@@ -19,7 +20,8 @@ async def triage_on_request(desk: Desk, channel: str, message: Json) -> str:
     directory = desk.services.directory
     if not (await directory.channel(channel)).joined:
         return "I can only triage in channels that I am in. Invite me, or report it with `/triage`."
-    if desk.services.poster.is_own(message):
+    known = await desk.change(lambda moment: moment.ledger.message(channel, message["ts"]))
+    if desk.services.poster.is_own(message) and not known:
         return "That message is my own. Use this on a problem report."
     new = record_of(channel, message, part_of(message, directory.bot_user))
     record = await desk.open_report(new)
@@ -42,7 +44,7 @@ async def answer(desk: Desk, channel: str, thread: str, ts: str, user: str) -> N
         return
     said = {} if thread == ts else await _thread(desk, channel, thread)
     opening, reply = said.get(thread), said.get(ts)
-    if opening and opening.get("subtype") != "tombstone" and not services.poster.is_own(opening):
+    if opening and await _is_meant(desk, opening, reply):
         told = await triage_on_request(desk, channel, opening)
         if reply:
             await intake.receive(desk, channel, reply)
@@ -60,6 +62,16 @@ async def introduce(desk: Desk, channel: str, joined_at: str) -> None:
     if hello := _HELLO.get((await desk.audience.rules(channel)).mode):
         message = Message(f"{hello}\n{_SECOND_LINE}")
         await desk.services.poster.show(f"hello:{channel}:{joined_at}", channel, message)
+
+
+async def _is_meant(desk: Desk, opening: Json, reply: Json | None) -> bool:
+    """Whether a mention is about the thread's first message, and not a report in a thread of chat."""
+    if opening.get("subtype") == "tombstone" or desk.services.poster.is_own(opening):
+        return False
+    bot_user = desk.services.directory.bot_user
+    if not reply or not stands_alone(desk.local, part_of(reply, bot_user)):
+        return True
+    return desk.local.screen(await desk.pipeline.read(part_of(opening, bot_user).text)) != "chatter"
 
 
 async def _thread(desk: Desk, channel: str, thread: str) -> dict[str, Json]:

@@ -17,25 +17,33 @@ def notice(record: Record, owed: Notice, permalink: str) -> Message | None:
         "remind": record.status != "resolved",
         "nudge": bool(record.questions) and record.status == "open",
         "assigned": record.assignee == owed.who,
+        "reopened": record.status != "resolved",
         "original resolved": record.status == "resolved" and not record.trial_channel,
     }
     if not still_due[owed.kind]:
         return None
     say = Words(record.language)
     report = link(permalink, say("report", id=record.id))
-    said = say(owed.kind, who=mention(owed.who) if owed.who else "", link=report, priority=record.priority)
+    said = say(
+        owed.kind, who=mention(owed.who) if owed.who else "", link=report, priority=record.queue_priority
+    )
     return Message(f"{_ICONS.get(owed.kind, '')} {said.strip()}".strip())
 
 
 def incident(record: Record, permalink: str, *, quoted: bool) -> Message:
     """For the incident channel. A mention in a private channel may not have reached the on-call person."""
     say = Words(record.language)
-    who = record.calls[0].who
+    who = record.calls[0].who if record.calls else None
     top = f"{headline(record)} · {link(permalink, say('report', id=record.id))}"
     top += f" · {mention(who)}" if who and not quoted else ""
     state = say(f"state {record.status}")
     blocks = [section(mrkdwn(top)), *([section(plain(one_line(record.title, 300)))] if quoted else [])]
     return Message(top.replace("*", ""), [*blocks, context(plain(state))])
+
+
+def direct_call(record: Record, permalink: str) -> Message:
+    say = Words(record.language)
+    return Message(f"🚨{say('call', who='', link=link(permalink, say('report', id=record.id)))}")
 
 
 def filed_report(user: str, text: str) -> Message:

@@ -35,8 +35,9 @@ async def publish(desk: Desk, report_id: int, *, clicked: bool = False) -> None:
         steps = [_in_thread(desk, record, clicked)]
         if not record.trial_channel:
             steps.append(reactions.show_outcome(desk, record))
-        if record.calls:
+        if record.page:
             steps += [escalation.page(desk, record.id), escalation.announce(desk, record)]
+            steps += [escalation.reach_outsider(desk, record)]
         for failure in await asyncio.gather(*map(_where_possible, steps), return_exceptions=True):
             if failure:
                 raise failure
@@ -52,7 +53,7 @@ async def _in_thread(desk: Desk, record: Record, clicked: bool) -> None:
 
     async def draw() -> Message | None:
         newest, related = await desk.reports.with_related(record.id)
-        if newest is None or (newest.quiet and not newest.calls):
+        if newest is None or (newest.quiet and not newest.page):
             return None
         return card(newest, await _setting(desk, newest, related, channel))
 

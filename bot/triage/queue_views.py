@@ -69,8 +69,8 @@ def _listing(view: View, listing: Listing, permalink: Permalink, *, buttons: boo
 
 
 def _row(record: Record, permalink: Permalink, buttons: bool) -> list[Json]:
-    resolved = record.status == "resolved"
-    label = " ".join(filter(None, ["✅" if resolved else DOTS[record.priority], record.priority]))
+    resolved, priority = record.status == "resolved", record.queue_priority
+    label = " ".join(filter(None, ["✅" if resolved else DOTS[priority], priority]))
     facts = [link(permalink(record), f"#{record.id}"), f"<#{record.channel}>", when(record.created_at)]
     if resolved:
         facts.append("resolved")

@@ -3,6 +3,7 @@
 import asyncio
 from contextlib import suppress
 
+from agent.work.moment import Moment
 from bot.slack.api import IDLE, SlackRefusal, SlackUnsure
 from bot.triage.desk import Desk
 from schemas.record import Record
@@ -19,6 +20,10 @@ def outcome_reaction(record: Record) -> str:
     if record.questions:
         return "question"
     return "label" if record.labels.priority else "warning"
+
+
+def foresee(record: Record) -> None:
+    record.reactions = list(dict.fromkeys([*record.reactions, outcome_reaction(record)]))
 
 
 async def show_seen(desk: Desk, record: Record) -> None:
@@ -38,13 +43,20 @@ async def show_outcome(desk: Desk, known: Record) -> None:
     await desk.give_way(known, IDLE)
     async with desk.services.locks.hold(f"reaction:{report_id}"):
         record = await desk.reports.get(report_id)
-        if not record or (wanted := outcome_reaction(record)) == record.reaction:
+        if record and outcome_reaction(record) not in record.reactions:
+            record = await desk.update(report_id, lambda _, stored: foresee(stored))
+        if not record or record.reactions == [wanted := outcome_reaction(record)]:
             return
+        stale = [name for name in record.reactions if name != wanted]
         await asyncio.gather(
             _react(desk, "reactions.add", record, wanted),
-            _react(desk, "reactions.remove", record, record.reaction),
+            *(_react(desk, "reactions.remove", record, name) for name in stale),
         )
-        await desk.update(report_id, lambda _, stored: setattr(stored, "reaction", wanted))
+
+        def cross_off(_moment: Moment, stored: Record) -> None:
+            stored.reactions = [name for name in stored.reactions if name not in stale]
+
+        await desk.update(report_id, cross_off)
 
 
 async def withdraw(desk: Desk, record: Record) -> None:

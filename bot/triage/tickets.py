@@ -3,6 +3,7 @@
 from agent.text import one_line
 from agent.trackers import TrackerRefusal, TrackerUnsure
 from agent.work.moment import Moment
+from agent.work.timers import cancel_retry
 from bot.slack.blocks import escape, link
 from bot.triage.desk import Desk
 from bot.triage.publishing import publish
@@ -20,6 +21,7 @@ async def file_ticket(desk: Desk, report_id: int, user: str, channel: str, click
 
     def keep(filed: Filed, moment: Moment, stored: Record) -> None:
         stored.ticket = filed
+        cancel_retry(stored)
         moment.note(stored, "ticket", user, filed.key, click)
 
     async with desk.services.locks.hold(f"ticket:{report_id}"):

@@ -44,6 +44,8 @@ async def triage(desk: Desk, report_id: int, revision: int) -> None:
 
 
 async def _triage(desk: Desk, record: Record) -> None:
+    if record.revision > 1:  # Its lesson, if it has one, has changed with its text.
+        await desk.memory.learn_new_lessons()
     cleaned = clean(record.text)
     audience = asyncio.ensure_future(desk.audience.seen_from(record.channel))
     reading = await desk.pipeline.read(cleaned.text)
@@ -64,8 +66,10 @@ async def _triage(desk: Desk, record: Record) -> None:
             if result.outcome == "ignored":
                 if is_newest:
                     arrivals.erase(moment, stored)
-            elif settle(moment, stored, record.revision, result, matches, visible) and text_has_grown:
-                moment.ledger.set_fingerprint(stored, reading.fingerprint)
+            elif settle(moment, stored, record.revision, result, matches, visible):
+                reactions.foresee(stored)  # Here it costs no commit of its own.
+                if text_has_grown:
+                    moment.ledger.set_fingerprint(stored, reading.fingerprint)
 
         return await desk.update(record.id, write)
 
@@ -94,12 +98,14 @@ async def _triage(desk: Desk, record: Record) -> None:
                 await publish(desk, record.id)
         result = await answering
         await desk.give_way(record, _FINISHING)
+        if result.outcome == "ignored":  # First, since no one would come back for an erased report's eyes.
+            await reactions.withdraw(desk, record)
         stored = await conclude(result)
     finally:
         matching.cancel()
         answering.cancel()
     overtaken = record.revision == 1 and stored and stored.triaged > 1
-    if result.outcome == "ignored" or overtaken:  # Its eyes may have come after the later outcome.
+    if overtaken:  # Its eyes may have come after the later outcome.
         await reactions.withdraw(desk, record)
     _count(result)
 

@@ -62,7 +62,11 @@ _WORDS: dict[str, tuple[str, str]] = {
         "This should be escalated, but no one was alerted.",
         "此问题需要升级，但没有通知到任何人。",
     ),
-    "page refused": (
+    "failed channel": (
+        "I am not in the incident channel, so nothing was posted there.",
+        "我不在事故频道中，未能在那里发布。",
+    ),
+    "failed pager": (
         "PagerDuty refused the page. The log says why.",
         "PagerDuty 拒绝了这次呼叫，原因见日志。",
     ),
@@ -79,6 +83,7 @@ _WORDS: dict[str, tuple[str, str]] = {
     # Duplicates
     "duplicate of": ("Duplicate of {link} ({state})", "与 {link} 重复（{state}）"),
     "repeats": ("Reported {count} times", "共报告 {count} 次"),
+    "raised": ("One of them is {priority}", "其中有 {priority} 报告"),
     "related": ("Related: {link} · {state}", "相关：{link} · {state}"),
     # Notes
     "masked": (
@@ -96,7 +101,7 @@ _WORDS: dict[str, tuple[str, str]] = {
     "will retry": ("I will try again.", "稍后会自动重试。"),
     "built-in": ("built-in model", "内置模型"),
     # Notices
-    "call": ("{who} this needs you now: {link}", "{who} 请立即处理：{link}"),
+    "call": ("{who} {link} needs you now.", "{who} 请立即处理：{link}"),
     "call again": ("{who} no one has taken {link} yet.", "{who} 还没有人接手 {link}。"),
     "remind": ("{who} {link} is {priority}, and overdue.", "{who} {link}（{priority}）已超时。"),
     "nudge": (
@@ -104,6 +109,7 @@ _WORDS: dict[str, tuple[str, str]] = {
         "{who} 能回答一下上面的问题吗？这样才好着手处理。",
     ),
     "assigned": ("{who} {link} has been assigned to you.", "{who} {link} 已分配给你。"),
+    "reopened": ("{who} {link} has been reopened.", "{who} {link} 已重新打开。"),
     "original resolved": ("{who} the problem that you reported is resolved.", "{who} 你报告的问题已解决。"),
     # Buttons. Take and Resolve are public names, and so the same in every language.
     "Reopen": ("Reopen", "重新打开"),

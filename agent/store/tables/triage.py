@@ -17,6 +17,7 @@ reports = sa.Table(
     sa.Column("rank", sa.Integer, nullable=False),
     sa.Column("assignee", sa.String),
     sa.Column("duplicate_of", sa.Integer, index=True),
+    sa.Column("counted_in", sa.String),
     sa.Column("related", sa.String, nullable=False),
     sa.Column("corrected", sa.Boolean, nullable=False),
     sa.Column("unheard", sa.Boolean, nullable=False),
@@ -28,7 +29,7 @@ reports = sa.Table(
     sa.Column("overdue_at", sa.Double),
     sa.Column("due_at", sa.Double, index=True),
     # These answer the queue's questions without a look at the table.
-    sa.Index("ix_reports_queue", "status", "channel", "assignee", "duplicate_of", "overdue_at", "rank"),
+    sa.Index("ix_reports_queue", "status", "channel", "assignee", "counted_in", "overdue_at", "rank"),
     sa.Index("ix_reports_totals", "rank", "channel", "created_at", "duplicate_of", "corrected", "tokens"),
     sa.Index("ix_reports_taken", "seconds_to_take", "created_at", "channel"),
     sa.Index("ix_reports_resolved", "seconds_to_resolve", "created_at", "channel"),

@@ -65,6 +65,18 @@ async def test_nothing_is_asked_twice(team, model):
     assert "?" not in card.content
 
 
+async def test_questions_outlast_a_bystander_and_an_owner(team, model, bot):
+    model.always["judge"] = NOT_ENOUGH
+    report, card = await team.report(VAGUE, saying="Which service")
+    await team.ben.post(team.bugs, "Ada, which page is slow for you?", thread=report)
+    await team.ben.click(card, "Take")
+    await bot.settle()
+    assert "Which service" in card.content
+    model.always["judge"] = {}
+    await team.ada.post(team.bugs, "the orders page, since 9:00", thread=report)
+    await team.card(report, "P2")
+
+
 async def test_an_edit_is_triaged_again(team, model):
     report, card = await team.report()
     model.always["decide"] = {"priority": "P1"}

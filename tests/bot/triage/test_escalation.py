@@ -3,17 +3,8 @@ import asyncio
 import pytest
 
 from tests.support.team import CLEAR, NOT_ENOUGH, OUTAGE, VAGUE, answers, cards, notices
-from tests.support.trackers import PagerDutyServer
 
 SECOND = 1 / 3600
-
-
-@pytest.fixture
-async def pager(bot):
-    async with PagerDutyServer() as server:
-        bot.env |= server.env()
-        yield server
-    assert server.violations == []
 
 
 def calls_to(person, slack):
@@ -100,6 +91,12 @@ async def test_a_refused_page_shows_on_the_card(team, bot, pager):
     bot.env["GATEPOST_PAGERDUTY_KEY"] = "x" * 32
     await bot.start()
     await team.report(OUTAGE, saying="PagerDuty refused")
+
+
+async def test_an_incident_channel_that_cannot_be_found_alerts_no_one(team, bot):
+    bot.policy('[escalation]\nincident_channel = "incidnets"')
+    await bot.start()
+    await team.report(OUTAGE, saying="no one was alerted")
 
 
 async def test_fifty_reports_of_one_outage_make_one_page(team, slack, model, bot, pager):

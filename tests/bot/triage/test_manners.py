@@ -165,6 +165,14 @@ async def test_a_mention_in_a_thread_triages_its_first_message(team, slack, bot)
     assert len(answers(old)) == 1
 
 
+async def test_reports_raised_in_a_thread_of_chat_get_a_card_each(team, slack):
+    chat = await team.cy.post(team.bugs, "good morning everyone")
+    await team.ada.post(team.bugs, CLEAR, thread=chat, broadcast=True)
+    await team.card(chat)
+    await team.ben.post(team.bugs, f"{slack.bot_mention} {OTHER}", thread=chat)
+    await slack.until(lambda: len(cards(chat)) == 2)
+
+
 async def test_a_mention_with_no_report_is_answered_once(team, slack, bot):
     hello = await team.ada.post(team.bugs, f"{slack.bot_mention} hi")
     await slack.until(lambda: "/triage help" in hello.replies[0].content)

@@ -2,7 +2,7 @@ import asyncio
 
 import pytest
 
-from tests.support.team import CLEAR, OTHER, OUTAGE, THIRD, answers, notices, read_by
+from tests.support.team import CLEAR, OTHER, OUTAGE, THIRD, cards, notices, read_by
 
 pytestmark = pytest.mark.usefixtures("running")
 
@@ -22,7 +22,7 @@ async def test_take_resolve_and_reopen(team, slack):
     assert all(
         word in why for word in ("Extract", "52 tokens", "Priority: P2", "Taken", "Resolved", "Reopened")
     )
-    assert answers(report) == [card]
+    assert cards(report) == [card]
 
 
 async def test_two_people_taking_at_once_leave_one_owner(team, slack, bot):
@@ -78,6 +78,18 @@ async def test_a_correction_stays_and_teaches_the_chat_model(team, model):
 
     await team.report(CLEAR.replace("this morning", "yesterday"), by=team.cy)
     assert '"priority":"P1"' in read_by(model.asked("decide")[-1])
+
+
+async def test_words_edited_out_leave_the_lesson_too(team, model, bot):
+    report, card = await team.report(f"{CLEAR} for Globex")
+    await team.ben.click(card, "Correct")
+    await team.ben.submit(priority="P1")
+    await team.card(report, "Corrected")
+    await team.ada.edit(report, CLEAR)
+    await bot.settle()
+    await team.report(by=team.cy)
+    assert '"priority":"P1"' in read_by(model.asked("decide")[-1])
+    assert "Globex" not in read_by(model.asked("decide")[-1])
 
 
 async def test_a_correction_changes_the_built_in_models_next_answer(team, bot):
