@@ -4,6 +4,7 @@ import os
 import pickle
 import subprocess
 import sys
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -20,6 +21,8 @@ _FAMILIAR = 0.16
 
 @dataclass(frozen=True)
 class Classifier:
+    """It has two sets of weights, for plain and for titled texts: the same words weigh differently."""
+
     known: Hashes
     rarity: Floats
     emphasis: Floats
@@ -32,9 +35,10 @@ class Classifier:
     def scores(self, reading: Reading, prior: Floats | float = 0) -> Floats:
         """Log-odds, in the columns that `heads` lays out."""
         columns, values = Vocabulary(self.known, self.rarity).weigh(reading.grams, self.emphasis)
-        by_words = np.einsum("i,ij->j", values, self.gram_weights[columns].astype(np.float32))
+        style = int(reading.titled)
+        by_words = np.einsum("i,ij->j", values, self.gram_weights[style, columns].astype(np.float32))
         near = closeness(cosines(self.meanings, reading.meaning))
-        by_meaning = np.einsum("i,ij->j", near, self.meaning_weights)
+        by_meaning = np.einsum("i,ij->j", near, self.meaning_weights[style])
         return np.asarray(by_words + by_meaning + prior * self.prior_weights + self.bias, np.float32)
 
     def can_read(self, reading: Reading) -> bool:
@@ -53,6 +57,7 @@ class Course:
 
     grams: list[Hashes]
     meanings: Floats
+    titled: NDArray[np.bool_]
     targets: Floats
     emphasis: tuple[float, ...]
     """The weight of each group of n-grams."""
@@ -60,6 +65,20 @@ class Course:
     """Another classifier's scores, which count for as much as they prove to be worth."""
     typical: NDArray[np.bool_]
     """Rows that are a fair sample, and so can tell how sure to be. Corrections are not: all were mistakes."""
+
+    @classmethod
+    def of(
+        cls,
+        readings: Sequence[Reading],
+        targets: Floats,
+        emphasis: tuple[float, ...],
+        priors: Floats,
+        typical: NDArray[np.bool_],
+    ) -> "Course":
+        meanings, titled = np.stack([each.meaning for each in readings]), [each.titled for each in readings]
+        return cls(
+            [each.grams for each in readings], meanings, np.array(titled), targets, emphasis, priors, typical
+        )
 
     def fit(self) -> Classifier:
         """In a process of its own, which gives back its memory and holds up no other thread."""

@@ -27,7 +27,7 @@ _MOST_TERMS = 96
 _HEADLINE_TERMS = 32
 
 
-def headline(english: str) -> str:
+def _headline(english: str) -> str:
     """The title; or the first two lines, where the first is only a greeting or a word."""
     first, _, rest = english.partition("\n")
     return (first if len(first.split()) > 2 else first + " " + rest.partition("\n")[0])[:400]
@@ -36,7 +36,7 @@ def headline(english: str) -> str:
 def pack(text: str, english: str, meaning: Floats, embedding: bytes, legible: float) -> bytes:
     found = terms_of(english)
     roles, counts = dict(found), Counter(term for term, _ in found)
-    leading = {term for term, _ in terms_of(headline(english))[:_HEADLINE_TERMS]}
+    leading = {term for term, _ in terms_of(_headline(english))[:_HEADLINE_TERMS]}
     # Short words are the common ones, and what is said early matters most.
     kept = sorted(counts, key=lambda term: (term not in leading, len(term) < 3, counts[term] < 2))
     del kept[_MOST_TERMS:]

@@ -25,6 +25,7 @@ def fit(course: Course) -> Classifier:
     layout = (np.concatenate(values), np.concatenate(columns), np.cumsum([0, *map(len, values)]))
     grams = csr_array(layout, shape=(len(values), len(vocabulary.known)))
     kernel = _products(grams) + closeness(course.meanings @ course.meanings.T)
+    kernel[np.ix_(course.titled, course.titled)] *= 2  # Titled texts learn most from each other.
     duals = np.zeros_like(course.targets)
     trust, bias = np.ones(WIDTH, np.float32), np.zeros(WIDTH, np.float32)
     for labelled, heads in _heads_by_rows(course.targets).items():
@@ -39,7 +40,8 @@ def fit(course: Course) -> Classifier:
                 left_out[fair], course.priors[rows, head][fair], wanted[fair]
             )
             duals[rows, head] = dual * scale
-    weights = (grams.T @ duals).astype(np.float16)
+    duals = np.stack([duals, duals + duals * course.titled[:, None]])
+    weights = np.stack([grams.T @ each for each in duals]).astype(np.float16)
     return Classifier(
         vocabulary.known, vocabulary.rarity, emphasis, weights, course.meanings, duals, trust, bias
     )

@@ -13,6 +13,8 @@ RELATED = 0.42
 _DUPLICATE = 0.64
 _LONG_DUPLICATE = 0.78
 """Long reports share templates, traces and a project's jargon, so they must be closer."""
+_AGREED = 0.4
+"""The share of their headlines that duplicates have in common."""
 _SHORT_TERMS, _LONG_TERMS = 16, 40
 
 
@@ -125,7 +127,8 @@ def compare(id: str, score: float, one: Gist, other: Gist) -> Match:
     differs = _differ(one, other)
     length = ((len(one.terms) + len(other.terms)) / 2 - _SHORT_TERMS) / (_LONG_TERMS - _SHORT_TERMS)
     needed = _DUPLICATE + (_LONG_DUPLICATE - _DUPLICATE) * min(1, max(0, length))
-    duplicate = score >= needed and not differs
+    agreed = len(one.claims & other.claims) >= _AGREED * max(len(one.claims), len(other.claims))
+    duplicate = score >= needed and agreed and not differs
     same_outage = duplicate or _one_outage(score, one, other)
     return Match(id, score, score >= RELATED, duplicate, same_outage, differs, bool(other.things - one.terms))
 

@@ -70,7 +70,7 @@ def form_opinion(
         or shipped.can_read(reading)
         or bool(history and history.classifier.can_read(reading))
     )
-    return Opinion(named, taught, learnt.union(taught), "\n\n" in reading.text[:300], legible)
+    return Opinion(named, taught, learnt.union(taught), reading.titled, legible)
 
 
 def _taught(near: list[tuple[Match, Lesson]], learnt: Collection[str], looks_urgent: bool) -> dict[str, Any]:

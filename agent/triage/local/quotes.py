@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count, groupby, takewhile
 
-from agent.text import width
 from agent.triage.lines import Lines
 from agent.triage.local.prose import CODE, MACHINE_LINE, without_markup
+from schemas.triage import SHORTEST_DESCRIPTION
 
 _STEPS_HEADING = re.compile(
     r"\W*(?:(?:steps|how)? ?to reproduce(?: it| the \w+)?|repro(?:duction)?(?: steps)?|steps"
@@ -17,6 +17,8 @@ _STEPS_HEADING = re.compile(
 _HEADING = re.compile(
     r"#+ |\*\*[^*]+\*\*:?$|.{1,40}[:：]$|(?:expected|actual|预期|期望|实际).{0,12}[:：]", re.IGNORECASE
 )
+_PROMPT = re.compile(r"\*\*[^*]*(?:\*\*:?)?$")
+"""A line all in bold is a form's question."""
 _NUMBERED = re.compile(r"\d{1,2}(?:[.)](?!\d)|、)\s*\S")
 _DOING = re.compile(
     r"\b(?:(?:when(?:ever)?|if|after) (?:i|you|we) |to reproduce|"
@@ -55,7 +57,7 @@ def pick_quotes(text: str) -> Quotes:
     own = {n: line for n, line in every if (bare := without_markup(line)) and bare in shown}
     prose = CODE.sub("", text)
     logs = {n for n, line in own.items() if MACHINE_LINE.match(line) or line not in prose}
-    said = {n: line for n, line in own.items() if n not in logs}
+    said = {n: line for n, line in own.items() if n not in logs and not _PROMPT.match(line)}
     summary = next((n for n, line in said.items() if _can_describe(line)), next(iter(own), 1))
     rest = {n: line for n, line in own.items() if n != summary}
     steps = _under_heading(rest) or _longest_run(rest, lambda n: bool(_NUMBERED.match(rest[n])), fewest=2)
@@ -70,10 +72,7 @@ def pick_quotes(text: str) -> Quotes:
 
 def _can_describe(line: str) -> bool:
     return (
-        len(line) >= 10
-        and width(line) >= 14
-        and not _GREETING.match(line)
-        and not line.startswith(("#", "http"))
+        len(line) >= SHORTEST_DESCRIPTION and not _GREETING.match(line) and not line.startswith(("#", "http"))
     )
 
 

@@ -24,8 +24,8 @@ _LATIN_WORD = re.compile(r"[A-Za-z]+")
 class Reading:
     text: str = field(repr=False)
     fingerprint: bytes = field(repr=False)
-    headline: str = field(repr=False)
-    """In English, as far as the glossary goes."""
+    titled: bool
+    """It has a title and a body, as a tracker's issue has and a chat message has not."""
     grams: Hashes = field(repr=False)
     meaning: Floats = field(repr=False)
     """Empty without an embedding model."""
@@ -41,7 +41,7 @@ def read(text: str, embedder: Embedder | None) -> Reading:
     elif embedder:
         meaning, made_by, legible = embedder.embed(_HAN.sub("", english)), embedder.identity, _latin(english)
     packed = fingerprint.pack(safe, everything, meaning, made_by, legible)
-    return Reading(text, packed, fingerprint.headline(everything), grams(safe, words, english), meaning)
+    return Reading(text, packed, "\n\n" in safe[:300], grams(safe, words, english), meaning)
 
 
 def _latin(text: str) -> float:

@@ -23,7 +23,7 @@ from agent.triage.local.tagger import Tagger
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parent / "examples"
-_EMPHASIS = (1.4, 1.4, 0.7, 0.4)
+_EMPHASIS = (1.4, 1.4, 0.9, 0.7)
 _LONGEST_WAIT_SECONDS = 180
 
 log = structlog.get_logger()
@@ -70,8 +70,7 @@ def _fit(embedder: Embedder | None) -> Shipped:
     rows = [json.loads(line) for file in _example_files() for line in file.read_bytes().splitlines()]
     readings = read_all([row["text"] for row in rows], embedder)
     wanted = np.stack([targets(row) for row in rows])
-    grams, meanings = [each.grams for each in readings], np.stack([each.meaning for each in readings])
-    course = Course(grams, meanings, wanted, _EMPHASIS, np.zeros_like(wanted), np.ones(len(rows), bool))
+    course = Course.of(readings, wanted, _EMPHASIS, np.zeros_like(wanted), np.ones(len(rows), bool))
     named = [(row["text"], row["affected_system"]) for row in rows if "affected_system" in row]
     with ThreadPoolExecutor(1) as pool:
         classifier = pool.submit(course.fit)

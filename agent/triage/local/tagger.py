@@ -18,8 +18,7 @@ _SHAPES = [(re.compile(letters), mark) for letters, mark in (("[A-Z]+", "A"), ("
 _SLOTS = 1 << 18
 _MOST_TOKENS = 48
 _LONGEST_NAME = 6
-_LIKELY = 0.27
-_BEFORE_A_NAME = 0.12
+_LIKELY = 0.25
 
 
 class Token(NamedTuple):
@@ -54,8 +53,6 @@ class Tagger:
     def system_in(self, text: str) -> str | None:
         opening, tokens = _opening(text)
         gains = _chance(self.weights[_features(tokens)].sum(axis=1)) - _LIKELY
-        # Where two words share the chance, as in "invoice preview", both are the name.
-        gains[:-1] += _BEFORE_A_NAME * (gains[1:] > 0)
         best, name = 0.0, None
         for start, first in enumerate(tokens):
             total = 0.0

@@ -52,7 +52,7 @@ class Teaching:
                 newest, read_all([each.text for each in newest], self._embedder), strict=True
             ):
                 self._keep(lesson, reading)
-                self._readings[lesson.id] = replace(reading, text="", headline="")
+                self._readings[lesson.id] = replace(reading, text="")
             for id in list(self._readings)[:-_MOST_LESSONS]:
                 del self._readings[id]
             if self._unfitted >= _FEWEST_LESSONS:
@@ -96,6 +96,5 @@ class Teaching:
                 wanted[:, head] = 0
         if not fields:
             return None
-        grams, meanings = [each.grams for each in readings], np.stack([each.meaning for each in readings])
         priors = np.stack([self._shipped.scores(each) for each in readings])
-        return History(Course(grams, meanings, wanted, _EMPHASIS, priors, typical).fit(), frozenset(fields))
+        return History(Course.of(readings, wanted, _EMPHASIS, priors, typical).fit(), frozenset(fields))

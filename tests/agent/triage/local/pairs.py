@@ -40,6 +40,8 @@ OTHER_PROBLEM = [
     ("can't log in on the mobile app", "can't log out on the mobile app"),
     ("session expires too early", "session never expires"),
     ("payment-service pods are crash looping in prod", "inventory-service pods are crash looping in prod"),
+    ("the build fails on Ubuntu 22", "the build fails on Ubuntu 24"),
+    ("PAY-10412 was not deployed", "PAY-10877 was not deployed"),
     ("search is very slow", "search returns wrong results"),
     ("the order total is too high when a coupon is used", "the order total is too low when a coupon is used"),
     ("file upload fails for big files", "file download fails for big files"),

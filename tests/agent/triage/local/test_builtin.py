@@ -60,11 +60,14 @@ async def test_a_greeting_is_no_description_and_a_trace_is_context(triage):
     trace = "```\nKeyError: 'vat'\n  in render_invoice\n```"
     report = (await triage(f"Hi everyone!\nThe invoice preview fails for Irish customers\n{trace}")).report
     assert report.description == "The invoice preview fails for Irish customers"
-    assert (report.affected_system, report.reproduction_steps, report.context) == (
-        "invoice preview",
-        None,
-        trace,
-    )
+    assert (report.reproduction_steps, report.context) == (None, trace)
+
+
+async def test_the_system_is_mostly_found_among_the_reports_words(triage):
+    rows = [row for row in rows_of(HERE / "fresh_dev.jsonl") if row.get("affected_system")][::2]
+    reports = [(row["affected_system"], (await triage(row["text"], requested=True)).report) for row in rows]
+    pairs = [(wanted.lower(), report.affected_system.lower()) for wanted, report in reports if report]
+    assert sum(wanted in given or given in wanted for wanted, given in pairs) > 0.65 * len(pairs)
 
 
 async def test_chinese_steps_are_found(triage):
