@@ -8,7 +8,8 @@ from schemas.approval import Approval
 
 _CLAIMS_SENDING = re.compile(
     r"\bI(?:'ve|’ve| have)?(?: just| now| already)? (?:sent|emailed|forwarded|replied)\b"
-    r"|\b(?:e?mail|message|reply) (?:has been|is now) sent\b|\bsent successfully\b|我?已经?(?:帮你|为你)?发送",
+    r"|\b(?:e?mail|message|reply) (?:has been|is now) sent\b|\bsent successfully\b"
+    r"|我?已经?(?:帮你|为你)?发送",
     re.IGNORECASE,
 )
 

@@ -63,11 +63,13 @@ async def open_checkpoints(database: Database, locks: Locks, data_dir: Path) -> 
         return
 
     from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
+    from psycopg.conninfo import make_conninfo
     from psycopg.rows import dict_row
     from psycopg_pool import AsyncConnectionPool
 
+    parts = database.url.translate_connect_args(username="user", database="dbname") | dict(database.url.query)
     pool: AsyncConnectionPool[Any] = AsyncConnectionPool(
-        database.url.set(drivername="postgresql").render_as_string(hide_password=False),
+        make_conninfo(**parts),
         min_size=1,
         max_size=4,
         open=False,

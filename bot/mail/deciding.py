@@ -10,7 +10,7 @@ from agent.mail.approval import Click
 from agent.mail.drafting import draft_id
 from bot.mail.cards import compose
 from bot.mail.cards.draft import DISCARD, EDIT, SEND
-from bot.mail.errands import Errand, interaction_key
+from bot.mail.errands import Errand, form_key, interaction_key
 from bot.mail.office import Office, actor
 from bot.mail.writing import draft_fields, mistakes
 from bot.slack.api import Json
@@ -59,7 +59,7 @@ def install(app: AsyncApp, office: Office) -> None:
             await ack(response_action="errors", errors=errors)
             return
         data = {"draft": view["private_metadata"], "written": written, "removed": compose.removed(view)}
-        await office.errands.start("mail.edit", actor(body), interaction_key(body), data)
+        await office.errands.start("mail.edit", actor(body), form_key(view), data)
         await ack()
 
 

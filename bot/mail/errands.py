@@ -66,6 +66,11 @@ def interaction_key(body: Json) -> str:
     return hashlib.sha256(repr(marks).encode()).hexdigest()[:16] if any(marks) else uuid.uuid4().hex
 
 
+def form_key(view: Json) -> str:
+    """The same when a person submits a form again, unchanged, because Slack never got the first ack."""
+    return hashlib.sha256(repr([view["id"], view["state"]]).encode()).hexdigest()[:16]
+
+
 def notice(text: str) -> Message:
     """Words that may quote a server or a mail."""
     return Message(escape(text), [section(plain(text))])

@@ -13,7 +13,7 @@ from agent.store.accounts import personal_note
 from agent.text import head_and_tail
 from bot.mail.cards import report as cards
 from bot.mail.cards.inbox import REPORT
-from bot.mail.errands import Errand, interaction_key
+from bot.mail.errands import Errand, form_key
 from bot.mail.office import Office, actor
 from bot.slack.api import Json
 from bot.slack.blocks import Message, link, submitted
@@ -43,7 +43,7 @@ class Reports:
         async def submit(ack: AsyncAck, body: Json, view: Json) -> None:
             values = submitted(view)
             data = json.loads(view["private_metadata"]) | {"to": values["channel"], "text": values["text"]}
-            await office.errands.start("mail.report", actor(body), interaction_key(body), data)
+            await office.errands.start("mail.report", actor(body), form_key(view), data)
             await ack()
 
     async def _preview(self, user: str, view_id: str, pointer: str) -> None:

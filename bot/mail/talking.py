@@ -1,8 +1,8 @@
 """Direct messages: each is checked for a password, stored, and answered by the chat graph in its turn."""
 
-import asyncio
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+import uuid
+from contextlib import suppress
+from functools import partial
 
 from slack_bolt.async_app import AsyncApp
 
@@ -33,6 +33,8 @@ class Talking:
         self._office, self._services, self._chat = office, office.services, chat
         office.errands.register("mail.turn", self._take_turn, "chat")
         office.errands.register("mail.refuse", self._refuse)
+        # In the widest queue, since it may wait long for Slack's limits.
+        self._services.jobs.register("mail.eyes", "triage", partial(self._eyes, "reactions.remove"))
 
         async def in_a_dm(event: Json) -> bool:
             return event.get("channel_type") == "im" or event.get("channel", "").startswith("D")
@@ -62,53 +64,51 @@ class Talking:
         await self._office.errands.say(errand, Message(errand.data["why"]), sign_in=signed_out)
 
     async def _take_turn(self, errand: Errand) -> None:
+        """With eyes on the person's message. Reactions have tight rate limits, so nothing waits for them."""
+        message = (errand.place.channel, errand.data["ts"]) if self._chat and "ts" in errand.data else None
+        if message:
+            self._services.background.soon(self._show_eyes(*message))
+        await self._answer(errand)
+        if message:  # A turn that runs again shows them again, so each run has its own key.
+            await self._services.jobs.enqueue("mail.eyes", *message, key=uuid.uuid4().hex)
+
+    async def _answer(self, errand: Errand) -> None:
         office, data, place = self._office, errand.data, errand.place
         message = Message(help_text(chat=False))
-        with self._working(errand):
-            if self._chat:
-                files = [SharedFile.model_validate(file) for file in data.get("files", [])]
-                context = Context(
-                    place, errand.owner, office.accounts, office.drafting, office.drafts, self._download
-                )
-                async with self._services.locks.hold(place.conversation):
-                    await office.conversations.index.touch(place.conversation, errand.user)
-                    if await office.errands.is_erased(errand):
-                        return
-                    answer = await self._chat.answer(errand.key, data["text"], files, context)
+        if self._chat:
+            files = [SharedFile.model_validate(file) for file in data.get("files", [])]
+            context = Context(
+                place, errand.owner, office.accounts, office.drafting, office.drafts, self._download
+            )
+            async with self._services.locks.hold(place.conversation):
+                await office.conversations.index.touch(place.conversation, errand.user)
                 if await office.errands.is_erased(errand):
                     return
-                if answer.trouble and data["text"] == prompts.CHECK_INBOX:
-                    await office.errands.start("mail.list", errand.user, errand.key)
-                message = answer_card(answer)
-            signed_out = not await office.accounts.store.get(errand.user)
-            if signed_out and self._chat:
-                again = {
-                    "channel": place.channel,
-                    "thread": place.thread,
-                    "text": prompts.carry_on(data["text"]),
-                }
-                await office.errands.wait_for_sign_in(errand, again)
-            await office.errands.say(errand, message, sign_in=signed_out)
+                answer = await self._chat.answer(errand.key, data["text"], files, context)
+            if await office.errands.is_erased(errand):
+                return
+            if answer.trouble and data["text"] == prompts.CHECK_INBOX:
+                await office.errands.start("mail.list", errand.user, errand.key)
+            message = answer_card(answer)
+        signed_out = not await office.accounts.store.get(errand.user)
+        if signed_out and self._chat:
+            again = {
+                "channel": place.channel,
+                "thread": place.thread,
+                "text": prompts.carry_on(data["text"]),
+            }
+            await office.errands.wait_for_sign_in(errand, again)
+        await office.errands.say(errand, message, sign_in=signed_out)
 
-    @contextmanager
-    def _working(self, errand: Errand) -> Iterator[None]:
-        """Eyes on the person's message. Reactions have tight rate limits, so nothing waits for them."""
-        done = asyncio.Event()
+    async def _show_eyes(self, channel: str, ts: str) -> None:
+        if not self._services.slack.is_limited("reactions.add"):
+            with suppress(SlackUnsure):
+                await self._eyes("reactions.add", channel, ts)
 
-        async def mark() -> None:
-            where = {"channel": errand.place.channel, "timestamp": errand.data["ts"], "name": "eyes"}
-            with suppress(SlackRefusal, SlackUnsure):
-                await self._services.slack.call("reactions.add", rank=IDLE, **where)
-            await done.wait()
-            with suppress(SlackRefusal, SlackUnsure):
-                await self._services.slack.call("reactions.remove", rank=IDLE, **where)
-
-        if self._chat and "ts" in errand.data:
-            self._services.background.soon(mark())
-        try:
-            yield
-        finally:
-            done.set()
+    async def _eyes(self, method: str, channel: str, ts: str) -> None:
+        async with self._services.locks.hold(f"eyes:{channel}:{ts}"):
+            with suppress(SlackRefusal):
+                await self._services.slack.call(method, rank=IDLE, channel=channel, timestamp=ts, name="eyes")
 
     async def _download(self, file: SharedFile) -> bytes:
         try:

@@ -14,7 +14,7 @@ from agent.mail.replying import reply_body
 from agent.mail.transport.compose import new
 from agent.model_errors import ModelError
 from bot.mail.cards import compose, inbox
-from bot.mail.errands import PROGRESS, Errand, interaction_key, notice
+from bot.mail.errands import PROGRESS, Errand, form_key, notice
 from bot.mail.office import Office, actor
 from bot.slack.api import Json
 from bot.slack.blocks import Message, actions
@@ -49,9 +49,7 @@ def install(app: AsyncApp, office: Office) -> None:
         if errors := mistakes(written | {"to": _ANYONE} if has_default else written):
             await ack(response_action="errors", errors=errors)
             return
-        await office.errands.start(
-            "mail.write", actor(body), interaction_key(body), about | {"written": written}
-        )
+        await office.errands.start("mail.write", actor(body), form_key(view), about | {"written": written})
         await ack()
 
 

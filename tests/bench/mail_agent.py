@@ -33,7 +33,9 @@ async def workplace(people=1):
         env = slack.env() | model.env() | mail.env()
         if postgres.SERVER:
             env["GATEPOST_DATABASE_URL"] = stack.enter_context(postgres.fresh_database())
-        desks = [Desk(slack, model, mail, f"Person{n} Test", f"p{n}@example.com") for n in range(people)]
+        desks = [
+            Desk(slack, model, mail, f"Person{n} Test", f"p{n}@example.com", tz="UTC") for n in range(people)
+        ]
         bot = await Bot(slack, folder, env).spawn()
         stack.push_async_callback(bot.stop)
         for start in range(0, people, 25):
@@ -134,12 +136,12 @@ async def mailboxes():
         listings = [(await timed(desk.command("/mail", button="Read")))[0] for desk in desks[::25]]
         print(f"/mail among 500 mailboxes: {spread(listings)}")
         due = (time.time() + 120) // 60 * 60
-        for desk in desks:
-            desk.person.tz = "UTC"
         at = time.strftime("%H:%M", time.gmtime(due))
-        await bot.restart()  # The bot remembers time zones for a while.
-        for desk in desks:
-            await desk.command(f"/mail digest {at}", "each day")
+        for start in range(0, len(desks), 25):
+            await asyncio.gather(
+                *(d.command(f"/mail digest {at}", "each day") for d in desks[start : start + 25])
+            )
+        assert time.time() < due, "The machine is too busy: the digests were not all planned in time."
         await asyncio.sleep(due - time.time())
         await desks[0].slack.until(lambda: all("Archive" in desk.heard[-1].buttons for desk in desks), 600)
         print(f"500 digests due in one minute: the last came after {time.time() - due:.0f} s")
