@@ -55,8 +55,10 @@ async def running(settings: Settings) -> AsyncIterator[Services]:
         await mail.install(app, services, await triage.install(app, services))
 
         services.background.every(3600, functools.partial(_tidy, services))
-        if services.database.is_postgres:
-            services.background.every(2, services.jobs.adopt_orphans)
+        shared = services.database.is_postgres
+        services.background.every(2 if shared else 10, services.jobs.rescue.look)
+        if shared:
+            services.background.every(1, services.locks.keep_alive)
 
         def catch_up() -> None:
             for chore in services.catch_ups:

@@ -7,7 +7,7 @@ import time
 import uuid
 from collections.abc import AsyncIterator, Awaitable, Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
@@ -15,10 +15,11 @@ from typing import Any, Literal
 import structlog
 from dbos import DBOS, DBOSClient, EnqueueOptions
 
-from agent.store.database import Database, create_engine
+from agent.store.database import Database, StorageError, create_engine, explaining_failure
 from agent.store.locks import Locks
 from agent.store.opening import sqlite_url
 from bot.metrics import JOB_FAILURES, JOB_SECONDS
+from bot.rescue import Rescue, sign_of_life
 
 log = structlog.get_logger()
 
@@ -52,6 +53,7 @@ class Jobs:
         self._running: set[asyncio.Task[Any]] = set()
         self._enqueuer = ThreadPoolExecutor(1, "enqueue")
         self._stopped = False
+        self.rescue = Rescue(locks, self._executor_id, self._running)
 
     def register(self, name: str, queue: Queue, handler: Handler) -> None:
         self._handlers[name] = (queue, handler)
@@ -95,7 +97,8 @@ class Jobs:
         if delay > 0:
             options["delay_seconds"] = delay
         store = functools.partial(DBOS.enqueue_workflow_with_options, options, name, ids, round_, partition)
-        await asyncio.get_running_loop().run_in_executor(self._enqueuer, store)
+        with explaining_failure():
+            await asyncio.get_running_loop().run_in_executor(self._enqueuer, store)
         DBOS.wake_queue(queue)
 
     @asynccontextmanager
@@ -104,7 +107,7 @@ class Jobs:
         async with AsyncExitStack() as stack:
             engine = create_engine(self._url)
             stack.callback(engine.dispose)
-            await stack.enter_async_context(self._locks.hold(f"replica:{self._executor_id}"))
+            await stack.enter_async_context(self._locks.hold(sign_of_life(self._executor_id)))
             async with self._locks.hold("job tables"):
                 await asyncio.to_thread(self._declare_queues, engine)
             DBOS(
@@ -124,7 +127,7 @@ class Jobs:
             async def job(name: str, ids: list[Any], round_: int, partition: str | None) -> None:
                 # In a clean context DBOS does not record, and later replay, what the handler enqueues.
                 work = self._run(str(DBOS.workflow_id), name, ids, round_, partition)
-                task = asyncio.create_task(work, context=contextvars.Context())
+                task = asyncio.create_task(work, name=DBOS.workflow_id, context=contextvars.Context())
                 self._running.add(task)
                 task.add_done_callback(self._running.discard)
                 await task
@@ -147,19 +150,14 @@ class Jobs:
         self, identity: str, name: str, ids: list[Any], round_: int, partition: str | None
     ) -> None:
         queue, handler = self._handlers[name]
-        for wait in (*_QUICK_RETRIES, 0):
-            try:
-                with JOB_SECONDS.labels(name).time():
-                    await handler(*ids)
+        while (
+            not await _succeeds(identity, name, functools.partial(handler, *ids)) and round_ < _SLOW_RETRIES
+        ):
+            again = f"{identity.partition('#')[0]}#{round_ + 1}"
+            delay = min(10 * 2**round_, _SLOW_RETRY_SECONDS)
+            with suppress(StorageError):  # While it cannot be stored for later, it keeps trying here.
+                await self._enqueue(again, name, ids, round_ + 1, 10, partition, delay)
                 break
-            except Exception:
-                JOB_FAILURES.labels(name).inc()
-                log.exception("job failed", job=identity)
-                await asyncio.sleep(wait)
-        else:
-            if round_ < _SLOW_RETRIES:
-                again = f"{identity.partition('#')[0]}#{round_ + 1}"
-                await self._enqueue(again, name, ids, round_ + 1, 10, partition, _SLOW_RETRY_SECONDS)
         if partition:  # The next in line can start once DBOS has recorded this one's end.
             asyncio.get_running_loop().call_later(0.02, self._wake, queue)
 
@@ -182,18 +180,22 @@ class Jobs:
         await asyncio.gather(*self._running, return_exceptions=True)
         self._enqueuer.shutdown()
 
-    async def adopt_orphans(self) -> None:
-        """Take over the unfinished jobs of replicas that have died."""
-        await self._locks.keep_alive()
-        pending = await DBOS.list_workflows_async(status="PENDING", load_input=False, load_output=False)
-        for replica in {job.executor_id for job in pending if job.executor_id} - {self._executor_id}:
-            if await self._locks.is_free(f"replica:{replica}"):
-                adopted = await DBOS.recover_workflows_async([replica])
-                log.warning("took over from a dead replica", replica=replica, jobs=len(adopted))
-
     async def forget_finished(self, seconds: float = _KEEP_FINISHED_SECONDS) -> None:
         before = datetime.fromtimestamp(time.time() - seconds, UTC).isoformat()
         while finished := await DBOS.list_workflows_async(
             status=["SUCCESS", "ERROR"], end_time=before, limit=500, load_input=False, load_output=False
         ):
             await DBOS.delete_workflows_async([job.workflow_id for job in finished])
+
+
+async def _succeeds(identity: str, name: str, work: Callable[[], Awaitable[object]]) -> bool:
+    for wait in (*_QUICK_RETRIES, 0):
+        try:
+            with JOB_SECONDS.labels(name).time():
+                await work()
+            return True
+        except Exception:
+            JOB_FAILURES.labels(name).inc()
+            log.exception("job failed", job=identity)
+            await asyncio.sleep(wait)
+    return False

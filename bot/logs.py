@@ -3,6 +3,7 @@
 import logging
 import sys
 import traceback
+from contextlib import suppress
 from pathlib import Path
 
 import structlog
@@ -23,7 +24,7 @@ def configure_logs(level: str) -> None:
             render,
         ],
         wrapper_class=structlog.make_filtering_bound_logger(level),
-        logger_factory=lambda *_: structlog.PrintLogger(sys.stderr),
+        logger_factory=lambda *_: _Printer(),
     )
     # Libraries log whole payloads at their lower levels, so they stay at warnings whatever is asked.
     logging.basicConfig(level=logging.WARNING, handlers=[_Forward()], force=True)
@@ -41,6 +42,14 @@ def _describe(_logger: object, _method: str, event: EventDict) -> EventDict:
         event["error"] = type(error).__name__
         event["at"] = [f"{'/'.join(Path(frame.filename).parts[-2:])}:{frame.lineno}" for frame in frames]
     return event
+
+
+class _Printer:
+    def msg(self, line: str) -> None:
+        with suppress(OSError):  # A full disk must not also break the code that is reporting it.
+            sys.stderr.write(f"{line}\n")
+
+    debug = info = warning = error = critical = msg
 
 
 class _Forward(logging.Handler):

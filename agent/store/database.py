@@ -2,8 +2,9 @@
 
 import asyncio
 from collections import deque
-from collections.abc import Callable, Coroutine
+from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, Concatenate, NamedTuple, ParamSpec, TypeVar
 
 import sqlalchemy as sa
@@ -22,6 +23,18 @@ _ONE_WRITER = sa.text("SELECT pg_advisory_xact_lock(7426, 1)")
 
 class StorageError(GatepostError):
     pass
+
+
+@contextmanager
+def explaining_failure() -> Iterator[None]:
+    try:
+        yield
+    except sa.exc.OperationalError as error:
+        cause = str(error.orig).partition("\n")[0]
+        raise StorageError(
+            f"The database failed ({cause}). Nothing stored was harmed: "
+            "check that its disk has room and that it can be reached."
+        ) from error
 
 
 def create_engine(url: sa.URL) -> sa.Engine:
@@ -61,19 +74,12 @@ class Database:
         self._waiting: deque[_Waiting] = deque()
 
     def transact(self, work: Callable[[sa.Connection], T], *, write: bool) -> T:
-        try:
-            with self.engine.begin() as connection:
-                if write and self.is_postgres:
-                    connection.execute(_ONE_WRITER)
-                elif write:
-                    connection.exec_driver_sql("BEGIN IMMEDIATE")
-                return work(connection)
-        except sa.exc.OperationalError as error:
-            cause = str(error.orig).partition("\n")[0]
-            raise StorageError(
-                f"The database failed ({cause}). Nothing stored was harmed: "
-                "check that its disk has room and that it can be reached."
-            ) from error
+        with explaining_failure(), self.engine.begin() as connection:
+            if write and self.is_postgres:
+                connection.execute(_ONE_WRITER)
+            elif write:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+            return work(connection)
 
     async def run(self, work: Callable[[sa.Connection], T], *, write: bool) -> T:
         """Returns once the work is on disk. Work that waits together shares one commit, and so one sync."""

@@ -8,7 +8,7 @@ from weakref import WeakValueDictionary
 
 import sqlalchemy as sa
 
-from agent.store.database import Database
+from agent.store.database import Database, explaining_failure
 
 _TRY = sa.text("SELECT pg_try_advisory_lock(hashtextextended(:name, 0))")
 _FREE = sa.text("SELECT pg_advisory_unlock(hashtextextended(:name, 0))")
@@ -54,7 +54,8 @@ class Locks:
             self._session.invalidate()
 
     async def _call(self, work: Callable[[str], bool], name: str) -> bool:
-        return await asyncio.get_running_loop().run_in_executor(self._thread, work, name)
+        with explaining_failure():
+            return await asyncio.get_running_loop().run_in_executor(self._thread, work, name)
 
     def _take(self, name: str) -> bool:
         if taken := self._ask(_TRY, name):
