@@ -1,5 +1,7 @@
 """Gatepost as people install it, run outside the checkout."""
 
+import json
+import re
 import shutil
 import subprocess
 import sys
@@ -14,7 +16,7 @@ from packaging.utils import canonicalize_name
 from uv import find_uv_bin
 
 from tests.support.bots import ROOT
-from tests.support.commands import gatepost
+from tests.support.commands import gatepost, start
 from tests.support.team import CLEAR, Team
 
 PACKAGES = ("agent", "bot", "schemas")
@@ -103,3 +105,15 @@ def test_everything_that_is_imported_gets_installed():
     assert {
         name for name in outside if not pinned & set(map(canonicalize_name, owners.get(name, [])))
     } == set()
+
+
+async def test_the_images_health_check_passes_only_while_the_bot_is_up(bot, tmp_path):
+    _python, *arguments = json.loads(re.search(r"(?m)^ +CMD (.*)", (ROOT / "Dockerfile").read_text())[1])
+
+    async def exit_status():
+        process = await start(*arguments, command=[sys.executable], cwd=tmp_path, env=bot.env)
+        return await process.wait()
+
+    assert await exit_status() == 1
+    await bot.start()
+    assert await exit_status() == 0

@@ -21,13 +21,14 @@ def run(bot, tmp_path):
 
 
 @pytest.fixture
-def move(bot, run, empty_storage):
+async def move(bot, run, empty_storage):
     async def to_the_backup():
         await bot.stop()
         bot.env |= empty_storage("restored")
         assert (await run("restore", "backup.zip")).returncode == 0
 
-    return to_the_backup
+    yield to_the_backup
+    await bot.stop()  # Before its new database is dropped.
 
 
 async def test_a_waiting_approval_and_a_queued_job_outlive_restore_and_rotation(ada, bot, model, run, move):
