@@ -24,7 +24,7 @@ _HEADER_LIMIT = 150
 _ENDINGS: dict[Status, str] = {
     "sending": "⏳ *Sending…*",
     "sent": "✅ *Sent* {when}",
-    "failed": "❌ *Failed: nothing went out.* Click Send to try again.",
+    "failed": "❌ *Failed* {when}. Nothing went out: click Send to try again.",
     "unknown": "❓ *Outcome unknown.* It may have gone out, so I will not try again. Check with a recipient.",
     "discarded": "🗑️ *Discarded.* Nothing went out.",
     "superseded": "✏️ *Replaced* by a newer draft.",

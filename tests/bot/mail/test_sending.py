@@ -141,3 +141,14 @@ async def test_an_expired_card_says_so_and_sends_nothing(bot, desk, mail_server)
         await desk.person.click(screen, "Send")
     await bot.stop()
     assert (mail_server.received, card.buttons) == ([], [])
+
+
+async def test_a_second_failure_shows_on_the_card(ada, slack, mail_server):
+    mail_server.faults.data_reply = "451 4.3.0 Try later"
+    card = await ada.compose()
+    await ada.person.click(card, "Send")
+    await ada.shows(card, "Failed")
+    first = card.text
+    await asyncio.sleep(1)
+    await ada.person.click(card, "Send")
+    await slack.until(lambda: "Failed" in card.text and card.text != first)
