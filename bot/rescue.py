@@ -29,12 +29,13 @@ class Rescue:
 
     async def look(self) -> None:
         earlier, self._missed_since = self._missed_since, {}  # A look that fails starts the grace anew.
+        running = {task.get_name() for task in self._running}
         pending = await DBOS.list_workflows_async(status="PENDING", load_input=False, load_output=False)
         others = {job.executor_id for job in pending if job.executor_id} - {self._replica}
         dead = {replica for replica in others if await self._locks.is_free(sign_of_life(replica))}
         # One of our own is left so when its start or end could not be stored, as on a full disk.
         dropped = {job.workflow_id for job in pending if job.executor_id == self._replica}
-        dropped -= {task.get_name() for task in self._running}
+        dropped -= running | {task.get_name() for task in self._running}
         now = time.monotonic()
         for missed in dead | dropped:
             if now - (since := earlier.get(missed, now)) < _GRACE_SECONDS:
