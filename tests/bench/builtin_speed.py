@@ -104,6 +104,7 @@ def main():
     timed(f"learn from {len(lessons):,} reports", lambda: model.teach(lessons))
     corrections = [Lesson(id=text, text=text, labels=labels[0], correction=True) for text in asked[:10]]
     spread("learn one correction", each(lambda lesson: model.teach([lesson]), corrections))
+    print(f"{'memory: whole process':<44} {resident_mb():8.0f} MB")
 
 
 if __name__ == "__main__":

@@ -1,17 +1,13 @@
 """One classifier for all the labels: linear in n-grams, and a kernel over embeddings."""
 
-import os
 import pickle
-import subprocess
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
-from agent.errors import GatepostError
+from agent.triage.local.apart import run_apart
 from agent.triage.local.embedding import Floats, cosines
 from agent.triage.local.grams import Hashes, Vocabulary, positions
 from agent.triage.local.reading import Reading
@@ -81,16 +77,4 @@ class Course:
         )
 
     def fit(self) -> Classifier:
-        """In a process of its own, which gives back its memory and holds up no other thread."""
-        child = subprocess.run(
-            [sys.executable, "-m", "agent.triage.local.fitting"],
-            input=pickle.dumps(self),
-            capture_output=True,
-            cwd=Path(__file__).parents[3],
-            env=os.environ | {"OPENBLAS_NUM_THREADS": "1"},
-            check=False,
-        )
-        if child.returncode:
-            cause = child.stderr.decode(errors="replace").strip()[-300:] or f"exit code {child.returncode}"
-            raise GatepostError(f"The built-in model could not be fitted: {cause}")
-        return Classifier(**pickle.loads(child.stdout))
+        return Classifier(**pickle.loads(run_apart("fitting", pickle.dumps(self))))

@@ -64,12 +64,14 @@ class LocalModel:
         # "Something is broken" needs what follows it. A whole report does not.
         if not before.terms or (vague and not before.things):
             return True
+        if not vague and not self._is_vague(later):
+            return False
         index = ReportIndex(self)
         index.add("", earlier.fingerprint, "")
         match = next(iter(index.match(later, lambda _: True)), compare("", 0, before, after))
-        if match.duplicate or (self.screen(earlier) == "urgent" and match.same_outage):
+        if match.same_outage and self.screen(earlier) == "urgent":
             return True
-        if match.differs or (opinion.kind == "urgent" and not vague):
+        if match.differs or (before.names and after.names) or (opinion.kind == "urgent" and not vague):
             return False
         if before.things & after.things:
             return vague or (self._is_vague(later) and after.things <= before.terms)

@@ -9,12 +9,13 @@ import numpy as np
 from agent.triage.local.classifier import Classifier
 from agent.triage.local.heads import CHOICES, COLUMNS, UNSEEN, softmax
 from agent.triage.local.likeness import Match
+from agent.triage.local.prose import is_all_clear
 from agent.triage.local.reading import Reading
 from agent.triage.local.teaching import History
 from schemas.triage import Kind, Lesson
 
 _URGENT = 0.33
-_SURELY_CHATTER = 0.6
+_SURELY_CHATTER = 0.55
 _SURELY_TITLED_CHATTER = 0.9
 """Someone who writes a title and a body has taken trouble, and is ignored less readily."""
 _SURELY_CALM = 0.15
@@ -61,6 +62,9 @@ def form_opinion(
             kept = (history.classifier.bias[COLUMNS[field]] < UNSEEN / 2) & (field in _OPEN_ENDED)
             chances[field] = np.where(kept, chances[field], theirs * chances[field][~kept].sum())
     named = {field: dict(zip(CHOICES[field], chances[field].tolist(), strict=True)) for field in CHOICES}
+    if is_all_clear(reading.text):
+        named["kind"] = {choice: float(choice == "chatter") for choice in CHOICES["kind"]}
+        near = []  # The alert that it repeats may have been taught as urgent.
     taught = _taught(near, learnt, looks_urgent=named["kind"]["urgent"] > _URGENT)
     for field, label in taught.items():
         # The old chances still order the other choices.

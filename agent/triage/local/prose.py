@@ -23,6 +23,11 @@ _FORM_LINE = re.compile(
     r"|.{0,30}\b(?:version|os|platform|compiler|commit|modes)\b[^:=\n]{0,20}(?::|=>).{0,120})(?=\n|\Z)",
     re.IGNORECASE,
 )
+_ALL_CLEAR = re.compile(
+    r"(?::\w+:|\W){0,8}(?:(?i:(?:alert |incident )?(?:resolved|recovered|cleared)(?::\d+)?|monitor is up)|OK"
+    r"|(?:告警|故障)?已?(?:恢复|解决|解除)(?:通知|公告)?)\*?\s*(?:[\]】:：|]|[-–—] )"
+)
+_RELAPSE = re.compile(r"\b(?:again|still|but)\b|[又仍但]", re.IGNORECASE)
 
 
 def without_markup(text: str) -> str:
@@ -34,6 +39,11 @@ def without_markup(text: str) -> str:
 def is_pasted(text: str) -> bool:
     """Whether it is a log, a trace or a link, with no words of a person before it."""
     return bool(MACHINE_LINE.match(text) or _LINK.fullmatch(text.strip()))
+
+
+def is_all_clear(text: str) -> bool:
+    """A monitor ends an alert by repeating it, word for word, under a status such as [RESOLVED]."""
+    return bool(_ALL_CLEAR.match(text)) and not _RELAPSE.search(text[:200]) and "FIRING" not in text
 
 
 def plain(text: str) -> str:

@@ -2,28 +2,25 @@
 
 import hashlib
 import io
-import json
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
+from typing import BinaryIO
 
 import numpy as np
 import structlog
 
+from agent.triage.local.apart import run_apart
 from agent.triage.local.cache import write_atomically
-from agent.triage.local.classifier import Classifier, Course
+from agent.triage.local.classifier import Classifier
 from agent.triage.local.embedding import Embedder
 from agent.triage.local.glossary import GLOSSARY
-from agent.triage.local.heads import targets
 from agent.triage.local.lexicon import Lexicon
-from agent.triage.local.reading import read_all
 from agent.triage.local.tagger import Tagger
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parent / "examples"
-_EMPHASIS = (1.4, 1.4, 0.9, 0.7)
 _LONGEST_WAIT_SECONDS = 180
 
 log = structlog.get_logger()
@@ -39,13 +36,13 @@ class Shipped:
 @cache
 def load_shipped(embedder: Embedder | None, cache_dir: Path) -> Shipped:
     key = hashlib.sha256(embedder.identity if embedder else b"")
-    for source in (*_example_files(), GLOSSARY, *sorted(HERE.glob("*.py"))):
+    for source in (*example_files(), GLOSSARY, *sorted(HERE.glob("*.py"))):
         key.update(source.read_bytes())
     path = cache_dir / f"{key.hexdigest()[:24]}.npz"
     return _open(path) or _fit_once(embedder, path)
 
 
-def _example_files() -> list[Path]:
+def example_files() -> list[Path]:
     return sorted(EXAMPLES.glob("*.jsonl"))
 
 
@@ -60,27 +57,21 @@ def _fit_once(embedder: Embedder | None, path: Path) -> Shipped:
             stack.enter_context(FileLock(path.with_suffix(".lock"), timeout=_LONGEST_WAIT_SECONDS))
         if shipped := _open(path):
             return shipped
-        shipped, archive = _fit(embedder), io.BytesIO()
-        np.savez(archive, **vars(shipped.classifier), **vars(shipped.tagger), **vars(shipped.lexicon))
-        write_atomically(path, archive.getvalue())
-        return shipped
-
-
-def _fit(embedder: Embedder | None) -> Shipped:
-    rows = [json.loads(line) for file in _example_files() for line in file.read_bytes().splitlines()]
-    readings = read_all([row["text"] for row in rows], embedder)
-    wanted = np.stack([targets(row) for row in rows])
-    course = Course.of(readings, wanted, _EMPHASIS, np.zeros_like(wanted), np.ones(len(rows), bool))
-    named = [(row["text"], row["affected_system"]) for row in rows if "affected_system" in row]
-    with ThreadPoolExecutor(1) as pool:
-        classifier = pool.submit(course.fit)
-        tagger, lexicon = Tagger.fit(named), Lexicon.fit(named)
-        return Shipped(classifier.result(), tagger, lexicon)
+        archive = run_apart("first_fit", bytes(embedder.folder.absolute()) if embedder else b"")
+        write_atomically(path, archive)
+        return _parse(io.BytesIO(archive))
 
 
 def _open(path: Path) -> Shipped | None:
     # Absent or damaged: zipfile and NumPy raise many classes between them.
-    with suppress(Exception), path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-        parts = (Classifier, Tagger, Lexicon)
-        return Shipped(*(part(*(arrays[each.name] for each in fields(part))) for part in parts))  # type: ignore[arg-type]
+    with suppress(Exception), path.open("rb") as file:
+        return _parse(file)
     return None
+
+
+def _parse(file: BinaryIO) -> Shipped:
+    with np.load(file, allow_pickle=False) as arrays:
+        classifier, tagger, lexicon = (
+            [arrays[each.name] for each in fields(part)] for part in (Classifier, Tagger, Lexicon)
+        )
+    return Shipped(Classifier(*classifier), Tagger(*tagger), Lexicon(*lexicon))

@@ -114,6 +114,8 @@ NEW_MATTERS = [
     (_EXPORT, "something feels slow today, not sure where"),
     ("", "thank you!"),
     (_EXPORT, "The date filter on the reports page ignores the time zone"),
+    ("Order 1041 export returns 500 on /api/x", "Order 1042 export returns 500 on /api/x"),
+    ("Order 7 export returns 500 on /api/x", "Order 7 export returns 500 on /api/y"),
     ("login is broken", "search is broken"),
     ("checkout API returns 500 since the deploy", "search API returns 500 since the deploy"),
     ("报表导出的时候报 500", "谢谢"),

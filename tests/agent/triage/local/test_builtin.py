@@ -103,7 +103,7 @@ async def test_a_policy_does_not_call_someone_for_a_shared_word(triage):
 
 
 async def test_labels_agree_with_each_other(triage):
-    results = [await triage(row["text"]) for row in rows_of(HERE / "fresh_dev.jsonl")[::2]]
+    results = [await triage(row["text"]) for row in rows_of(HERE / "fresh_dev.jsonl")]
     decided = [result for result in results if result.decision]
     assert {result.decision.priority for result in decided} == {"P0", "P1", "P2", "P3"}
     for result in decided:

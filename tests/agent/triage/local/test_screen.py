@@ -36,6 +36,16 @@ def test_small_talk_around_an_outage_does_not_hide_it(local, wrapping):
     assert local.screen(local.read(wrapping.format("checkout is down for everyone"))) == "urgent"
 
 
+@pytest.mark.parametrize(
+    "status",
+    ["[RESOLVED] ", "Recovered: ", ":ok: *Resolved* - ", "OK: ", "【已恢复】", "告警恢复："],
+)
+def test_an_all_clear_that_repeats_the_alert_calls_nobody(local, status):
+    alert = "checkout is down, all requests are failing in production"
+    assert local.screen(local.read(status + alert)) == "chatter"
+    assert local.screen(local.read(f"{status}for a minute, but now {alert} again")) != "chatter"
+
+
 def test_messages_that_it_has_not_seen_are_screened_well(either):
     pairs = [
         (row["kind"], either.screen(either.read(row["text"]))) for row in rows_of(HERE / "fresh_dev.jsonl")
