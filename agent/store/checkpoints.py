@@ -67,7 +67,8 @@ async def open_checkpoints(database: Database, locks: Locks, data_dir: Path) -> 
     from psycopg.rows import dict_row
     from psycopg_pool import AsyncConnectionPool
 
-    parts = database.url.translate_connect_args(username="user", database="dbname") | dict(database.url.query)
+    parts: dict[str, Any] = database.url.translate_connect_args(username="user", database="dbname")
+    parts.update(database.url.query)
     pool: AsyncConnectionPool[Any] = AsyncConnectionPool(
         make_conninfo(**parts),
         min_size=1,

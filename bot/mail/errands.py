@@ -62,7 +62,7 @@ Handler = Callable[[Errand], Awaitable[object]]
 
 def interaction_key(body: Json) -> str:
     """The same for every delivery of one click, command or form."""
-    marks = [body.get("trigger_id"), (body.get("actions") or [{}])[0].get("action_ts")]
+    marks = [body.get("trigger_id"), body.get("actions"), (body.get("view") or {}).get("id")]
     return hashlib.sha256(repr(marks).encode()).hexdigest()[:16] if any(marks) else uuid.uuid4().hex
 
 

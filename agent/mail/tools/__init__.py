@@ -15,7 +15,7 @@ from agent.mail.transport.errors import MailError
 __all__ = ["SIGNED_IN", "SIGNED_OUT", "Context", "Workbench", "run"]
 
 
-async def _authenticate(bench: Workbench, _given: arguments.Authenticate) -> str:
+async def _authenticate(bench: Workbench, _given: arguments.Arguments) -> str:
     if await bench.context.accounts.store.get(bench.user):
         return "They are signed in already."
     return "A Sign in button is shown under your answer. Tell them to click it."
