@@ -49,7 +49,12 @@ def create_engine(url: sa.URL) -> sa.Engine:
 
     @sa.event.listens_for(engine, "connect")
     def configure(connection: Any, _record: object) -> None:
-        for pragma in ("journal_mode=WAL", "secure_delete=ON", "journal_size_limit=1048576"):
+        for pragma in (
+            "journal_mode=WAL",
+            "secure_delete=ON",
+            "wal_autocheckpoint=256",
+            "journal_size_limit=1048576",
+        ):
             connection.execute(f"PRAGMA {pragma}")
 
     return engine
