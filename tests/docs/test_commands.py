@@ -1,6 +1,7 @@
 """Each page's commands are run in its order, in an empty folder, against the sandbox."""
 
 import importlib.util
+import json
 import os
 import re
 import shlex
@@ -17,11 +18,16 @@ from tests.support.team import CLEAR, OTHER
 
 # These would change the machine. tests/test_install.py runs the installers.
 NOT_RUN = r"(sudo|docker|git|cd|uv|pipx|ollama|llama-server|\S*pip|python3? -m (venv|pip)|source|\.) "
+ROWS = [
+    {"id": "1", "text": CLEAR, "priority": "P1", "project": "web"},
+    {"id": "2", "text": OTHER, "priority": "P2", "project": "app"},
+]
+# What stands in for a file of the reader's own.
 REPORTS = {
-    ".csv": f"id,text,priority\n1,{CLEAR!r},P1\n2,{OTHER!r},P2\n".replace("'", '"'),
-    ".jsonl": "".join(
-        f'{{"id": "{n}", "text": "{text}", "priority": "P{n}"}}\n' for n, text in enumerate([CLEAR, OTHER], 1)
-    ),
+    ".log": CLEAR,
+    ".txt": CLEAR,
+    ".csv": "".join(",".join(map(json.dumps, line)) + "\n" for line in [ROWS[0], *map(dict.values, ROWS)]),
+    ".jsonl": "".join(json.dumps(row) + "\n" for row in ROWS),
 }
 
 
@@ -45,7 +51,7 @@ async def shell(bot, slack, model, tmp_path):
 
     async def run(line):
         line = line.replace(".venv/bin/gatepost", "gatepost")
-        for name, suffix in re.findall(r"(?<!>) ([\w-]+)(\.csv|\.jsonl)\b", line):
+        for name, suffix in re.findall(r"(?<!>) ([\w-]+)(\.csv|\.jsonl|\.log|\.txt)\b", line):
             if not (tmp_path / (name + suffix)).exists():
                 (tmp_path / (name + suffix)).write_text(REPORTS[suffix])
         if re.match(r"gatepost (run|demo .*--no-browser)", line):
