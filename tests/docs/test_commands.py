@@ -14,7 +14,7 @@ from tests.support.bots import GATEPOST, ROOT
 from tests.support.commands import gatepost, start
 from tests.support.manual import PAGES, commands
 from tests.support.model_server import calls
-from tests.support.team import CLEAR, OTHER
+from tests.support.team import CLEAR, OTHER, Team
 
 # These would change the machine. tests/test_install.py runs the installers.
 NOT_RUN = r"(sudo|docker|git|cd|uv|pipx|ollama|llama-server|\S*pip|python3? -m (venv|pip)|source|\.) "
@@ -33,8 +33,8 @@ REPORTS = {
 
 @pytest.fixture
 async def shell(bot, slack, model, tmp_path):
-    """Runs a line, where the bot has run before and `gatepost` is on the PATH."""
-    slack.add_channel("bugs")
+    """Runs a line, where the bot has one corrected report and `gatepost` is on the PATH."""
+    team = Team(slack)
     model.always["chat"] = lambda request: calls(("check_inbox", {})) if "tools" in request else "OK"
     folder = tmp_path / "bin"
     folder.mkdir()
@@ -46,6 +46,10 @@ async def shell(bot, slack, model, tmp_path):
     (tmp_path / ".env").write_text("".join(f"{name}={value}\n" for name, value in bot.env.items()))
     bot.policy("")
     await bot.start()
+    _, card = await team.report()
+    await team.ben.click(card, "Correct")
+    await team.ben.submit(affected_system="exports")
+    await slack.until(lambda: "exports" in card.content)
     await bot.stop()
     options = {"cwd": tmp_path, "env": {"PATH": f"{folder}{os.pathsep}{os.environ['PATH']}"}}
 
