@@ -69,3 +69,8 @@ class Reports(Repository):
     @writes
     def forget_deleted_before(self, connection: sa.Connection, cutoff: float) -> None:
         connection.execute(messages.delete().where(messages.c.deleted_at < cutoff))
+
+    @writes
+    def forget_removals_up_to(self, connection: sa.Connection, seq: int) -> None:
+        removal = fingerprints.c.fingerprint.is_(None)
+        connection.execute(fingerprints.delete().where(removal, fingerprints.c.seq <= seq))

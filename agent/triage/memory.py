@@ -17,6 +17,7 @@ class Memory:
         self._reports, self._lessons, self._local = Reports(database), Lessons(database), local
         self._index = ReportIndex(local)
         self._last_fingerprint = self._last_lesson = self._newest_report = 0
+        self._seen_earlier = [0, 0]
         self._indexing, self._learning = asyncio.Lock(), asyncio.Lock()
         self._thread = ThreadPoolExecutor(1, "index")
 
@@ -52,6 +53,12 @@ class Memory:
 
             if rows:
                 await self._off_loop(index)
+
+    async def forget_old_removals(self) -> None:
+        """Call it at even intervals. The removals seen two calls ago, every replica has seen by now."""
+        await self.index_new_reports()
+        self._seen_earlier.append(self._last_fingerprint)
+        await self._reports.forget_removals_up_to(self._seen_earlier.pop(0))
 
     async def learn_new_lessons(self) -> None:
         async with self._learning:

@@ -47,3 +47,4 @@ async def expire_old_reports(desk: Desk) -> None:
     while await desk.change(erase_some):
         pass
     await desk.reports.forget_deleted_before(cutoff)
+    await desk.memory.forget_old_removals()

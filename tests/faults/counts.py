@@ -40,7 +40,8 @@ def _reports(world):
             yield "second card", report
         elif len(report.reactions) != 1:
             yield "not one reaction", report
-        elif "⏳" in cards(report)[0].content:
+        elif "⏳" in cards(report)[0].content and "Take" in cards(report)[0].buttons:
+            # Once someone has taken it, a provisional card rightly stays as it is.
             yield "card left spinning", cards(report)[0]
         if len({notice.text for notice in notices(report)}) < min(len(notices(report)), 2):
             yield "notice repeated", report

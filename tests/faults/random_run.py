@@ -38,6 +38,8 @@ class Day:
     kills: int
     trouble: float
     """The share of calls that each kind of fault spoils."""
+    taken: float = 0
+    """The share of reports that someone takes, with a double click."""
     time_outs: int = 0
     """Of Slack calls, which take half a minute each."""
 
@@ -83,7 +85,7 @@ class RandomRun:
             self.happened["report"] += 1
             if chance.random() < 0.1:
                 self._group.create_task(self._redeliver(report, chance.uniform(0, 3)))
-            if chance.random() < 0.05:
+            if chance.random() < day.taken:
                 self._group.create_task(self._take(people[number], report))
             await asyncio.sleep(chance.expovariate(50))
             if number in moments[: day.kills]:
@@ -102,8 +104,9 @@ class RandomRun:
 
     async def _take(self, person, report):
         self.happened["double click"] += 1
-        await stories.press(self.world, person, await stories.card_of(report), "Take", times=2)
-        await stories.card_of(report, "Taken by")
+        card = await stories.card_of(report)
+        await stories.press(self.world, person, card, "Take", times=2)
+        await until(lambda: person.id in card.pings)
 
     async def _write_mail(self, desk, chance):
         world, day = self.world, self.day

@@ -57,7 +57,7 @@ async def decide(world, letter, card, label="Send", times=1):
             letter.approved += [card.content] if label == "Send" else []
             await press(world, letter.desk.person, card, label, times)
         await until(lambda seen=clicked_on: card.updates != seen)
-        await asyncio.sleep(0.1)
+        await asyncio.sleep(1 if "Failed" in card.content else 0)  # To read why.
 
 
 async def chat_and_send(world, desk):

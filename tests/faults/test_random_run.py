@@ -15,7 +15,9 @@ UNGUARDED = (sys.executable, "-m", "tests.faults.unguarded")
 
 
 async def test_a_day_of_faults_loses_nothing_and_repeats_nothing(world):
-    day = Day(SEED, reports=1000, mailboxes=20, approvals_each=10, kills=6, trouble=0.01, time_outs=1)
+    day = Day(
+        SEED, reports=1000, mailboxes=20, approvals_each=10, kills=6, trouble=0.01, taken=0.05, time_outs=1
+    )
     run = RandomRun(world, day)
     await run.run()
     broken = await final_count(world)
@@ -27,7 +29,7 @@ async def test_a_day_of_faults_loses_nothing_and_repeats_nothing(world):
 
 async def test_without_the_guards_against_repeats_the_counts_show_it(world):
     guards = "look_before_posting_again never_repeat_an_unknown_send send_only_on_send freeze_the_draft"
-    day = Day(seed=1, reports=80, mailboxes=8, approvals_each=3, kills=0, trouble=0.04)
+    day = Day(seed=1, reports=150, mailboxes=8, approvals_each=3, kills=0, trouble=0.04)
     await RandomRun(world, day, (*UNGUARDED, *guards.split())).run()
     broken = broken_promises(world)
     assert broken.keys() >= {

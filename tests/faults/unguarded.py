@@ -10,10 +10,12 @@ from bot.slack.poster import Poster
 
 
 def look_before_posting_again():
-    async def find_nothing(*_):
-        return None
+    find = Poster._find
 
-    Poster._find = find_nothing
+    async def find_no_reports_card(poster, key, *where):
+        return None if key.startswith("report:") else await find(poster, key, *where)
+
+    Poster._find = find_no_reports_card
 
 
 def never_repeat_an_unknown_send():
