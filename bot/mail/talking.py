@@ -43,6 +43,15 @@ class Talking:
         async def message(event: Json) -> None:
             if event.get("subtype") in _FROM_A_PERSON and event.get("user") and not event.get("bot_id"):
                 await self._receive(event)
+            elif event.get("subtype") == "message_changed":
+                await self._check_edit(event["channel"], event["message"])
+
+    async def _check_edit(self, channel: str, edited: Json) -> None:
+        """An edit starts no turn, but a password in it is still in Slack. The key makes it one warning."""
+        user, text = edited.get("user"), decode(raw_text(edited))[:LONGEST_MESSAGE]
+        if user and not edited.get("bot_id") and await is_password(self._office, user, text):
+            data = {"channel": channel, "thread": edited.get("thread_ts"), "why": TYPED_PASSWORD}
+            await self._office.errands.start("mail.refuse", user, edited["ts"], data)
 
     async def _receive(self, event: Json) -> None:
         user, text = event["user"], decode(raw_text(event))

@@ -16,6 +16,25 @@ PASSWORDS = [
     "me@163.com，密码是abc12345",
     "me@example.com, correct-horse-battery-staple",
     "me@example.com, s3cret.pw",
+    "me@example.com, pässwort123",
+    "me@example.com — swordfish",
+    "me@example.com, “swordfish”",
+    "my password is: swordfish",
+    "Password - swordfish",
+    "the password for my gmail is Tr0ub4dor",
+    "my email is me@example.com, the password's swordfish",
+    "Email: me@example.com\nPasswort: swordfish",
+    "login me@example.com swordfish",
+]
+WHILE_SIGNED_OUT = [
+    "here you go: me@example.com, swordfish",
+    "it's me@example.com and swordfish",
+    "me@example.com, swordfish. Check my inbox",
+    "me@example.com, swordfish\nthanks!",
+    "hunter2 me@example.com",
+    "password swordfish",
+    "use this one: xkqz vbnm wrtp lkjh",
+    "here it is Tr0ub4dor&3",
 ]
 ORDINARY = [
     "email bob@example.com about lunch",
@@ -31,6 +50,13 @@ ORDINARY = [
     "给 li@example.com 发邮件说周三开会",
     "summarise",
     "show last week mail",
+    "find mail from bob@example.com 2026-12-01",
+    "email bob@example.com",
+    "ok summarise",
+    "hi :slightly_smiling_face:",
+    "hello @gatepost",
+    "Überprüfen",
+    "forward the boarding pass to kim@example.org",
 ]
 
 
@@ -44,6 +70,11 @@ def test_a_typed_password_is_recognised(text, known):
 @pytest.mark.parametrize("text", ORDINARY)
 def test_an_ordinary_request_is_not(text, known):
     assert not holds_password(text, known=known)
+
+
+@pytest.mark.parametrize("text", WHILE_SIGNED_OUT)
+def test_less_is_enough_from_someone_who_has_yet_to_sign_in(text):
+    assert holds_password(text, known=None)
 
 
 def test_the_stored_password_is_recognised_however_it_is_spaced():

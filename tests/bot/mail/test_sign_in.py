@@ -185,3 +185,9 @@ async def test_reencrypted_checkpoints_open_with_the_new_key_alone(bot, desk):
         found = [each async for each in saver.alist(None)]
     assert len(found) == 2
     assert "walrus" in repr(found)
+
+
+async def test_a_password_edited_into_a_message_gets_the_warning(ada):
+    message = await ada.person.post(ada.dm, "hello")
+    await ada.after(ada.person.edit(message, "me@example.com, hunter2x"), "password")
+    assert "hunter2x" not in str(ada.model.requests)
