@@ -102,6 +102,10 @@ class Recall(BaseModel):
             sorted(same, key=lambda seen: seen.opened)[-1] if same and FORWARD_PREFIX.match(subject) else None
         )
 
+    def use_files(self, names: set[str]) -> None:
+        for file in self.files:
+            file.used |= file.name in names
+
     def fresh_files(self) -> list[SharedFile]:
         """Shared with this message or the one before, and on no draft yet."""
         return [file for file in self.files if file.turns_ago <= 1 and not file.used]

@@ -1,6 +1,8 @@
 """Each tool's arguments. The docstrings and descriptions are what the model reads."""
 
 import datetime as dt
+import json
+from contextlib import suppress
 from typing import Annotated, Any
 
 from pydantic import AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -10,15 +12,23 @@ from agent.mail.drafting import split_recipients
 MOST_LISTED = 30
 
 
+def _listed(given: Any) -> Any:
+    """Models give one item without its list, and a list as JSON in a string."""
+    if isinstance(given, str) and given.startswith("["):
+        with suppress(ValueError):
+            return json.loads(given)
+    return [given] if isinstance(given, str) else given
+
+
 def _addresses(given: Any) -> Any:
-    items = [given] if isinstance(given, str) else given
+    items = _listed(given)
     if isinstance(items, list) and all(isinstance(item, str) for item in items):
         return [address for item in items for address in split_recipients(item)]
     return items
 
 
 Addresses = Annotated[list[str], BeforeValidator(_addresses)]
-Names = Annotated[list[str], BeforeValidator(lambda given: [given] if isinstance(given, str) else given)]
+Names = Annotated[list[str], BeforeValidator(_listed)]
 
 
 class Arguments(BaseModel):
@@ -95,3 +105,4 @@ class SendEmail(Arguments):
     forward_id: str | None = Field(None, description="The id of a mail to forward, with its attachments")
     attachments: Names | None = Field(None, description="Names of files that the person shared here")
     replaces: str | None = Field(None, description="The waiting draft that this is a new version of")
+    again: bool = Field(False, description="Only if they asked to have a discarded or replaced draft back")

@@ -2,17 +2,16 @@
 
 import json
 import re
-from contextlib import suppress
 from typing import Any
 
 from agent.mail.drafting import FORWARD_MARK, Author, BadDraft, draft_id
 from agent.mail.recall import SharedFile, topic
+from agent.mail.tools import earlier
 from agent.mail.tools.arguments import SendEmail
 from agent.mail.tools.workbench import Workbench
 from agent.mail.transport.quotes import REPLY_PREFIX
 from schemas.approval import Approval
 from schemas.mail import MAX_ATTACHMENT_BYTES, MIME_TYPE_PATTERN, Attachment, MailSummary, SearchQuery
-from schemas.mail_text import bare_address
 
 _MOST_DRAFTS_A_TURN = 10
 
@@ -25,15 +24,29 @@ async def send_email(bench: Workbench, given: SendEmail) -> str:
         if len(bench.drafted) == _MOST_DRAFTS_A_TURN:
             raise BadDraft(f"One request can make at most {_MOST_DRAFTS_A_TURN} drafts.")
         if not await context.drafting.resume(new_id):
-            old = await _revised(bench, given)
-            await (_revise(bench, new_id, old, given) if old else _write(bench, new_id, given))
+            await _draft(bench, new_id, given)
         bench.drafted.append(new_id)
     return f"Draft {new_id} was shown on a card, for them to decide. Its state is in the list of drafts."
 
 
-async def _write(bench: Workbench, new_id: str, given: SendEmail) -> None:
-    fields = _fields(given)
-    fields["attachments"] = await _attachments(bench, given.attachments, ())
+async def _draft(bench: Workbench, new_id: str, given: SendEmail) -> None:
+    drafts = await bench.context.drafts.in_conversation(bench.context.place)
+    repeated = await earlier.repeated(bench, given, drafts)
+    earlier.refuse_if_turned_down(given, repeated)
+    old = earlier.revised(bench, given, drafts)
+    if old and not earlier.is_about_another(bench, given, old) and not earlier.widens(given, old):
+        await _revise(bench, new_id, old, given)
+    else:
+        await _write(bench, new_id, given, old, earlier.warning(repeated))
+    if made := await bench.context.drafts.get(new_id):  # Only now: a refused call leaves files for the next.
+        bench.recall.use_files({file.filename for file in made.proposal.files})
+
+
+async def _write(bench: Workbench, new_id: str, given: SendEmail, old: Approval | None, why: str) -> None:
+    """Of `old`, which it replaces, the copies stay, and the files unless they came with a forward."""
+    fields = (old.proposal.draft.model_dump(include={"cc", "bcc"}) if old else {}) | _fields(given)
+    present = await bench.context.drafts.files(old) if old and not earlier.is_forward(old) else ()
+    fields["attachments"] = await _attachments(bench, given.attachments, present)
     forwarded = bench.seen(given.forward_id) if given.forward_id else None
     if not given.reply_to_id:
         forwarded = forwarded or bench.recall.forwarded_by(given.subject)
@@ -44,6 +57,8 @@ async def _write(bench: Workbench, new_id: str, given: SendEmail) -> None:
         answering=None if forwarded else await _answered(bench, given),
         reply_all=given.reply_all,
         forwarding=await bench.read(forwarded) if forwarded else None,
+        why=why,
+        replaces=old.id if old else None,
         **{name: value for name, value in fields.items() if value},
     )
 
@@ -67,36 +82,8 @@ def _fields(given: SendEmail) -> dict[str, Any]:
     return given.model_dump(include={"to", "cc", "bcc", "subject"}, exclude_none=True)
 
 
-def _addresses(given: list[str]) -> set[str]:
-    found = set()
-    for address in given:
-        with suppress(ValueError):  # The draft will name it.
-            found.add(bare_address(address).lower())
-    return found
-
-
-async def _revised(bench: Workbench, given: SendEmail) -> Approval | None:
-    """The draft that the model named, or an earlier turn's to the same people that is plainly this mail."""
-    drafts = await bench.context.drafts.in_conversation(bench.context.place)
-    waiting = [approval for approval in drafts if approval.waiting]
-    if named := next((approval for approval in waiting if approval.id == given.replaces), None):
-        return named
-    for approval in waiting:
-        old = approval.proposal.draft
-        same_people = _addresses(given.to) & _addresses(list(old.to))
-        same_mail = topic(old.subject) == topic(given.subject) or old.body == given.body.strip()
-        if same_people and same_mail and approval.id not in bench.drafted:
-            return None if _answers_another(bench, given, approval) else approval
-    return None
-
-
-def _answers_another(bench: Workbench, given: SendEmail, approval: Approval) -> bool:
-    named = bench.seen(given.reply_to_id) if given.reply_to_id else None
-    return bool(named and named.pointer.message_id != approval.proposal.draft.in_reply_to)
-
-
 async def _answered(bench: Workbench, given: SendEmail) -> MailSummary | None:
-    to = _addresses(given.to)
+    to = earlier.addresses(given.to)
     if given.reply_to_id:
         return await bench.read(bench.seen(given.reply_to_id))
     if seen := bench.recall.answered_by(given.subject, to):
@@ -113,24 +100,29 @@ async def _attachments(
     bench: Workbench, names: list[str] | None, present: tuple[Attachment, ...]
 ) -> list[Attachment]:
     """With no names given: what the draft has, and what the person has just shared."""
-    if names is None:
-        kept, wanted = list(present), bench.recall.fresh_files()
-    else:
-        kept = [file for file in present if file.filename in names]
-        wanted = [
-            _shared(bench, name) for name in dict.fromkeys(names) if all(f.filename != name for f in kept)
-        ]
+    wanted = _to_fetch(bench, names, [file.filename for file in present])
     if sum(file.size for file in wanted) > MAX_ATTACHMENT_BYTES:
         raise BadDraft(f"Attachments can be at most {MAX_ATTACHMENT_BYTES // 2**20} MB in all.")
+    renewed = {file.name for file in wanted}
+    kept = [
+        file for file in present if file.filename not in renewed and (names is None or file.filename in names)
+    ]
     for file in wanted:
         known = re.fullmatch(MIME_TYPE_PATTERN, file.content_type)
         kind = file.content_type if known else "application/octet-stream"
         kept.append(
             Attachment(filename=file.name, content_type=kind, content=await bench.context.download(file))
         )
-    for file in wanted:
-        file.used = True
     return kept
+
+
+def _to_fetch(bench: Workbench, names: list[str] | None, present: list[str]) -> list[SharedFile]:
+    """A file that was just shared takes the place of the draft's own of that name."""
+    fresh = bench.recall.fresh_files()
+    if names is None:
+        return fresh
+    held = set(present) - {file.name for file in fresh}
+    return [_shared(bench, name) for name in dict.fromkeys(names) if name not in held]
 
 
 def _shared(bench: Workbench, name: str) -> SharedFile:
