@@ -14,12 +14,14 @@ from typing import Any
 
 from agent.errors import GatepostError
 from agent.files.cells import from_cell
+from schemas.triage import Labels
 
 LONGEST_ROW = 20_000_000
 _LINES_ABOVE_HEADER = 50
 _ID_COLUMNS = ("id", "issue_key", "key", "number")
 # Trackers export a title and a body. Together they are the text.
 _TEXT_PARTS = ("title", "summary", "subject", "description", "body")
+_KNOWN_COLUMNS = {*_ID_COLUMNS, *_TEXT_PARTS, *Labels.model_fields, "urgent"}
 _NOTHING = ("", "\x1a", "```", "```json", "```jsonl")
 _JSON_LIST = re.compile(r"\s*\[\s*[{\]]")
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -51,7 +53,7 @@ class BadRow:
 def read_rows(path: Path) -> Iterator[Row | BadRow]:
     """`-` is standard input. The content tells the format, whatever the file is called."""
     try:
-        with open(sys.stdin.fileno() if str(path) == "-" else path, "rb") as file:  # noqa: PTH123
+        with open(sys.stdin.fileno(), "rb", closefd=False) if str(path) == "-" else path.open("rb") as file:
             start = file.peek(4)
             if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
                 raise FileError(f"{path} is a workbook or an archive: save it as CSV UTF-8.")
@@ -130,8 +132,8 @@ def _header(line: str) -> tuple[list[str], str] | None:
                 next(csv.reader([line[:100_000]], delimiter=separator, skipinitialspace=True), []),
             )
         ]
-        parts = {*names} & {*_TEXT_PARTS}  # One alone may be a word in a title row.
-        if "text" in names or (parts and len(parts | {*names} & {*_ID_COLUMNS}) > 1):
+        known = _KNOWN_COLUMNS.intersection(names)  # One alone may be a word in a title row.
+        if "text" in names or (known.intersection(_TEXT_PARTS) and len(known) > 1):
             found.append((names, separator))
     return max(found, key=lambda header: len(header[0]), default=None)
 
@@ -177,14 +179,14 @@ def _records(lines: Iterator[str], separator: str) -> Iterator[list[str] | None]
 
 
 def _row(number: int, columns: dict[str, Any]) -> Row | BadRow:
-    parts = [
-        columns[name]
-        for name in (["text"] if "text" in columns else _TEXT_PARTS)
-        if columns.get(name) is not None
-    ]
+    names = ["text"] if columns.get("text") else [*_TEXT_PARTS, "text"]
+    parts = [columns[name] for name in names if columns.get(name) is not None]
     if not parts:
         return BadRow(number, "it has no `text`")
     if not all(isinstance(part, str) for part in parts):
         return BadRow(number, "its `text` is not a string")
+    title = columns.get("title") or columns.get("subject")
+    if columns.get("text") and isinstance(title, str) and title.strip() not in parts[0]:
+        parts.insert(0, title)
     given = next(filter(None, (as_id(columns.get(name)) for name in _ID_COLUMNS)), str(number))
     return Row(number, given.encode(errors="replace").decode(), "\n\n".join(parts).strip(), columns)

@@ -53,6 +53,19 @@ def test_a_file_reads_the_same_however_it_was_saved(read, form):
     assert [(row.id, row.text) for row in read(SAVED[form])] == WANTED
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "id,title,text\n1,Export fails,With a 500\n",
+        'id,title,text\n1,Export fails,"Export fails\n\nWith a 500"\n',
+        "title,body,text\nExport fails,With a 500,\n",
+        'Description,Priority\n"Export fails\n\nWith a 500",P1\n',
+    ],
+)
+def test_a_report_is_read_whole_and_once_whichever_columns_hold_it(read, content):
+    assert [row.text for row in read(content)] == ["Export fails\n\nWith a 500"]
+
+
 def test_a_trackers_title_and_body_are_the_text(read):
     (row,) = read("Issue key,Summary,Description\nOPS-7,Export fails,With a 500\n")
     assert (row.id, row.text) == ("OPS-7", "Export fails\n\nWith a 500")
