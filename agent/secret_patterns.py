@@ -23,6 +23,12 @@ _KNOWN_SHAPES = {
     "JWT": r"(?<![\w-])eyJ[\w-]{8,}\.[\w-]{8,}\.[\w-]*",
 }
 
+# The secret half of an AWS key has no prefix. It is known by the id before it, so it is masked first.
+_BESIDE_ITS_ID = (
+    _KNOWN_SHAPES["AWS key"] + r"(?s:.){1,80}?(?<![A-Za-z0-9+/])"
+    r"(?P<secret>(?![0-9a-f]{40})[A-Za-z0-9+/]{40})(?![A-Za-z0-9+/])"
+)
+
 # Unquoted, a value runs to a space, a closing quote, or the next `&name=` or `;Name=`.
 _BARE = r"""(?:(?![;&][A-Za-z_][A-Za-z_ ]{0,30}=)[!#-&(-_a-~\u00c0-\u052f]|["'`](?=[A-Za-z0-9])){4,}"""
 _QUOTED = r"""\\"[^"\n]{4,200}\\"|"(?:[^"\\\n]|\\.){4,200}"|'[^'\n]{4,200}'|`[^`\n]{4,200}`|“[^”\n]{4,200}”"""
@@ -52,6 +58,16 @@ _POSITIONS = [
         r"(?:[A-Z]_KEY|SESS(?:ION)?ID|(?i:\bauth(?:orization)?))[\"']? ?[:=] ?[\"']?"
         r"(?P<secret>(?=[\w+/-]{0,40}\d)[\w+/-]{20,}=*)",
     ),
+    (
+        "token",
+        r"(?:(?:(?m:^)|[,.;] |(?i:\b(?:the|this|with|using) ))(?i:key)|\bSK)(?: is | ?[:=] ?)[\"'`]?"
+        r"(?P<secret>(?=[A-Za-z]{0,40}\d)(?=\d{0,40}[A-Za-z])[A-Za-z0-9]{24,})(?![\w/-])",
+    ),
+    (
+        "password",
+        r"(?i:\b(?:creds|credentials|login)(?: are| is|:) )[\w.@-]{1,60} ?/ ?"
+        r"(?P<secret>(?=\S{0,40}\d)(?=\S{0,40}[A-Za-z])[!-.0-~]{6,})(?![!-~])",
+    ),
     ("token", r"(?i:\bcookie: ?)(?P<secret>[\w.-]{1,60}=[^\n\"']{12,})"),
 ]
 
@@ -79,6 +95,7 @@ _NAMED = [
 BY_POSITION = [
     (kind, re.compile(pattern, re.ASCII))
     for kind, pattern in [
+        ("AWS key", _BESIDE_ITS_ID),
         *((kind, f"(?P<secret>{shape})") for kind, shape in _KNOWN_SHAPES.items()),
         *_POSITIONS,
     ]

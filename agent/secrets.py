@@ -21,6 +21,11 @@ _PROSE = re.compile(
     r"[A-Z]?[a-z/' -]+|\d{3}s?|\(.*|https?:.*|[~.]?/[a-z][\w.-]*/[\w./-]*|\d+-\w+|v?\d+(\.\d+)+"
 )
 _CODE = re.compile(r"[A-Za-z_]+(\.[A-Za-z_]+)+|https?:.*|[~.]?/[a-z][a-z._-]*/[\w./-]*|.*(\(| .* ).*")
+# What follows the word in talk about passwords: an algorithm, an encoding or a platform.
+_TERM = re.compile(
+    r"(?:sha|aes|rsa|utf|argon|pbkdf|oauth|base|fido|ios|android|win(?:dows)?)-?\d{1,4}", re.IGNORECASE
+)
+_SETTING = re.compile(r"[a-z_]+=\d+")
 _CASE_CHANGE = re.compile(r"[a-z][A-Z]{2}|[A-Z]{2}[a-z]")
 
 
@@ -59,6 +64,8 @@ def _kind_of_named(match: re.Match[str]) -> str | None:
     value, sign = _value(match).rstrip(".:!?)"), match.groupdict().get("sign")
     has_digit = any(character.isdigit() for character in value)
     if match["name"] == "PWD" and value.startswith("/"):  # The shell's working directory.
+        return None
+    if not sign and not match["link"].strip() and (_TERM.fullmatch(value) or _SETTING.fullmatch(value)):
         return None
     if _PASSWORD_NAME.search(match["name"]):
         quoted = match["secret"][0] in _QUOTES

@@ -19,6 +19,8 @@ PASSWORD_PLACES = r"""DB_PASSWORD={}
 my password is {} and it fails
 I reset the password to nothing, the old pw: {}
 user: bob pass: {}
+creds are admin / {}
+login: ada@example.com/{}
 *Password:* {}
 **password**: {}
 password     = {}
@@ -50,6 +52,9 @@ Authorization: Basic {}
 Cookie: session={}; theme=dark
 JSESSIONID={}
 my key is {}
+the key is {} and it gives a 403
+key: {}
+SK={}
 密钥：{}
 https://example.com/hook?access_token={}&page=2
 https://example.com/blob?sig={}
@@ -97,6 +102,13 @@ commit 9f8e7d6c5b4a39281706f5e4d3c2b1a09f8e7d6c broke it
 http://localhost:3000/@vite/client is a 404
 https://registry.example.com:443/@scope/pkg
 it cannot parse -----BEGIN RSA PRIVATE KEY----- and now prod is down
+password SHA256 hashing is slow
+Forgot password iOS17 crash
+password UTF-8 characters fail
+密码SHA256加密太慢
+token count=128000 exceeded
+login: /api/v2/sessions returns 500
+the cache key is 9f8e7d6c5b4a39281706f5e4d3c2
 密码错误，登录不了
 修改密码后token失效""".splitlines()
 
@@ -141,6 +153,12 @@ def test_a_password_of_any_look_goes_whole(place, password):
 
 def test_a_password_with_an_at_sign_or_a_slash_goes_whole_from_an_address():
     assert mask_secrets("postgres://app:p@ss/w0rd@db:5432/app").text == f"postgres://app:{MASK}@db:5432/app"
+
+
+@pytest.mark.parametrize("between", [" ", ",", ":", "\n", " SK=", " and the other half "])
+def test_both_halves_of_an_aws_key_go(between):
+    pasted = f"AKIA{made_up(1, 13).upper()}{between}{made_up(2, 18)}/{made_up(3, 15)}"
+    assert mask_secrets(pasted) == (MASK + between + MASK, ["AWS key"])
 
 
 @pytest.mark.parametrize("text", INNOCENT)
