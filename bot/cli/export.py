@@ -5,6 +5,8 @@ from typing import Annotated, Literal
 
 import typer
 
+JSON_SUFFIXES = (".jsonl", ".ndjson", ".json")
+
 
 def export(
     file: Annotated[Path | None, typer.Argument(metavar="FILE", help="By default, standard output.")] = None,
@@ -21,7 +23,5 @@ def export(
 
     from bot.cli.export_run import export_reports
 
-    as_json = (
-        form == "jsonl" if form else bool(file and file.suffix.lower() in (".jsonl", ".ndjson", ".json"))
-    )
+    as_json = form == "jsonl" if form else bool(file and file.suffix.lower() in JSON_SUFFIXES)
     asyncio.run(export_reports(None if str(file) == "-" else file, as_json, corrected))

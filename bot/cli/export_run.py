@@ -10,6 +10,7 @@ from pathlib import Path
 from agent.errors import GatepostError
 from agent.files.export import COLUMNS, as_csv, flatten
 from agent.store.reports import Reports
+from bot.cli.export import JSON_SUFFIXES
 from bot.cli.stored import existing_database
 from bot.cli.terminal import counted, json_line, plain, progress, tell, write
 from bot.config import load_settings
@@ -17,6 +18,8 @@ from bot.config import load_settings
 
 async def export_reports(file: Path | None, as_json: bool, only_corrected: bool) -> None:
     written = last_id = 0
+    if file:
+        _check_name(file)
     with (
         existing_database(load_settings()) as database,
         _destination(file) as put,
@@ -36,14 +39,22 @@ async def export_reports(file: Path | None, as_json: bool, only_corrected: bool)
         tell(f"Wrote {counted(written, 'report')} to {file}.", "")
 
 
+def _check_name(file: Path) -> None:
+    """A slip of the shell's completion must not cost the key, the database or a backup."""
+    if file.exists() and not file.is_file():
+        raise GatepostError(f"{file} is not a file. Name one, or leave it out for standard output.")
+    if file.suffix.lower() in (".xlsx", ".xls", ".ods"):
+        raise GatepostError(f"An export is not a workbook. Name it {file.stem}.csv, which spreadsheets open.")
+    if file.exists() and file.stat().st_size and file.suffix.lower() not in (".csv", *JSON_SUFFIXES):
+        raise GatepostError(f"{file} is there already, and is not named as an export. Choose another name.")
+
+
 @contextmanager
 def _destination(file: Path | None) -> Iterator[Callable[[str], object]]:
     """A file is private, and replaces an earlier one only once it is whole."""
     if file is None:
         yield (lambda text: write(plain(text.replace("\r\n", "\n")).plain)) if sys.stdout.isatty() else write
         return
-    if file.exists() and not file.is_file():
-        raise GatepostError(f"{file} is not a file. Name one, or leave it out for standard output.")
     try:
         with tempfile.TemporaryDirectory(dir=file.resolve().parent) as folder:
             draft = Path(folder, "draft")

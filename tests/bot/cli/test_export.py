@@ -81,3 +81,15 @@ async def test_a_file_that_cannot_be_written_is_named(command, database, storage
         1,
         "gatepost: Cannot write absent/out.csv: No such file or directory.\n",
     )
+
+
+async def test_an_export_replaces_only_an_export(command, database, storage_env, tmp_path):
+    for name, replaced in (("secret.key", False), ("backup.zip", False), ("old.CSV", True)):
+        (tmp_path / name).write_text("precious")
+        done = await command("export", name, env=storage_env)
+        assert (done.exit_code == 0, (tmp_path / name).read_text() != "precious") == (replaced, replaced)
+
+
+async def test_csv_is_not_written_under_a_workbooks_name(command, database, storage_env, tmp_path):
+    assert "Name it out.csv" in (await command("export", "out.xlsx", env=storage_env)).stderr
+    assert not (tmp_path / "out.xlsx").exists()
