@@ -1,6 +1,7 @@
 """How well `similar` finds the duplicates that a file names."""
 
 import re
+from collections import Counter
 
 from agent.evaluation.scores import Duplicates
 from agent.evaluation.statistics import share
@@ -9,15 +10,18 @@ from agent.files.rows import as_id
 
 
 def score_duplicates(trials: list[Trial]) -> Duplicates | None:
-    """Any earlier member of a report's group is a hit."""
+    """Any earlier member of a report's group is a hit. Rows that share an id cannot be scored."""
     if not any("duplicate_of" in trial.row.columns for trial in trials):
         return None
     group_of = _groups(trials)
+    uses = Counter(trial.row.id for trial in trials)
     seen: set[str] = set()
     first, top_five, marked, false_alarms = [], [], [], []
     for trial in trials:
         group, similar = group_of[trial.row.id], trial.result.similar
-        if group in seen:
+        if uses[trial.row.id] > 1:
+            pass
+        elif group in seen:
             hits = [match for match in similar if group_of[match.id] == group]
             first.append(bool(hits) and hits[0] is similar[0])
             top_five.append(bool(hits))

@@ -123,3 +123,14 @@ async def test_real_files_are_accepted_as_they_are(command, shared_data, tmp_pat
         done = await command("eval", "head")
         assert (done.exit_code, done.stderr) == (0, "")
         assert done.stdout.startswith("15 reports")
+
+
+async def test_rows_that_share_an_id_are_not_taken_for_duplicates(command, tmp_path):
+    (tmp_path / "joined.csv").write_text(
+        "id,text,duplicate_of\n"
+        "1,Invoice export returns a 500 on the billing page,\n"
+        "1,Avatar upload hangs for HEIC files in Safari,\n"
+        "2,Search shows deleted projects since Monday,\n"
+    )
+    found = json.loads((await command("eval", "joined.csv", "--json")).stdout)["duplicates"]
+    assert (found["recall_at_1"], found["false_alarms"]["of"]) == (None, 1)
