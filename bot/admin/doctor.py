@@ -15,7 +15,7 @@ from agent.trackers import open_tracker
 from bot.admin.findings import Finding
 from bot.admin.model_checks import model_findings
 from bot.admin.slack_checks import delivery_findings, slack_findings
-from bot.config import load_policy, load_settings
+from bot.config import load_policy, load_settings, policy_path
 from bot.config.settings import ENV_FILE
 from schemas.policy import Policy
 from schemas.settings import Settings
@@ -51,15 +51,13 @@ async def examine() -> AsyncIterator[Finding]:
 
 
 def _policy(settings: Settings) -> tuple[Policy, Finding]:
-    path = settings.policy_file
     try:
+        path = policy_path(settings)
         policy = load_policy(path)
     except GatepostError as error:
         return Policy(), Finding("fail", "Policy", str(error))
     if path.exists():
         return policy, Finding("ok", "Policy", str(path))
-    if "policy_file" in settings.model_fields_set:
-        return policy, Finding("fail", "Policy", f"There is no {path}. Mend GATEPOST_POLICY_FILE.")
     return policy, Finding("ok", "Policy", f"no {path}: every channel that the bot is in is triaged")
 
 

@@ -72,7 +72,10 @@ def show_row(result: TriageResult, text: str, console: Console) -> None:
         ]
         lines.append(plain(" " * (label.cell_len + 20) + one_line(" · ".join(notes), 300), "dim"))
     for line in lines:
-        console.print(line, no_wrap=True, overflow="ellipsis", soft_wrap=not console.is_terminal)
+        if console.is_terminal:
+            console.print(line, no_wrap=True, overflow="ellipsis")
+        else:
+            console.print(line, soft_wrap=True)
 
 
 def duration(ms: float) -> str:

@@ -1,5 +1,6 @@
 """`gatepost triage`."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -26,6 +27,10 @@ def triage(
     """Triage one report, or a file of them."""
     if (text is None) == (file is None):
         raise typer.BadParameter("give one report as TEXT, or - for standard input, or many with --file.")
+    if text and os.path.isfile(text):  # noqa: PTH113 (pathlib's raises for a long text)
+        raise typer.BadParameter(f"{text} is a file. Use --file for many reports, or pipe one in with -.")
+    if str(learn_from) == "-" and "-" in (text, str(file)):
+        raise typer.BadParameter("standard input cannot hold both the reports and the history.")
     import asyncio
 
     from bot.cli.triage_output import triage_file, triage_text

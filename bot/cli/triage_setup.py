@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from agent.files.labels import LabelReader
 from agent.files.rows import BadRow, FileError, Row, read_rows
 from bot.cli.terminal import progress, tell
-from bot.config import load_policy
+from bot.config import load_policy, policy_path
 from bot.logs import configure_logs
 from schemas.settings import Settings
 from schemas.triage import Labels, Lesson
@@ -23,7 +23,7 @@ async def open_pipeline(
     settings: Settings, lessons: list[Lesson], *, chat: bool
 ) -> AsyncIterator["Pipeline"]:
     configure_logs("debug" if settings.log_level == "debug" else "warning")
-    policy = load_policy(settings.policy_file)
+    policy = load_policy(policy_path(settings))
     model = None
     with progress("Loading the models"), _without_collecting():
         from agent.triage.local import LocalModel

@@ -11,6 +11,7 @@ from pydantic_core import ErrorDetails
 from bot.config.reading import ConfigError, complaint, nearest, read_text
 from bot.config.settings import PREFIX, VARIABLES
 from schemas.policy import Policy
+from schemas.settings import Settings
 
 ANY_NAME = "NAME"
 _IN_TOML = {
@@ -23,6 +24,13 @@ _IN_TOML = {
     "union_tag_invalid": 'needs kind = "github", "jira" or "linear"',
     "union_tag_not_found": 'needs kind = "github", "jira" or "linear"',
 }
+
+
+def policy_path(settings: Settings) -> Path:
+    """Only the default file may be absent."""
+    if "policy_file" in settings.model_fields_set and not settings.policy_file.exists():
+        raise ConfigError(f"There is no {settings.policy_file}. Mend GATEPOST_POLICY_FILE, or unset it.")
+    return settings.policy_file
 
 
 def load_policy(path: Path) -> Policy:

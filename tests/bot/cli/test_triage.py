@@ -145,3 +145,23 @@ async def test_a_terminal_gets_a_progress_bar_and_the_pipe_gets_none(tmp_path, r
     assert b"4/4" in seen
     assert b"duplicate of a" in out
     assert b"\x1b" not in out
+
+
+async def test_a_list_that_is_piped_is_not_cut_to_a_screens_width(command, reports):
+    assert len(CLEAR) > 50
+    assert CLEAR in (await command("triage", "--file", reports)).stdout
+
+
+async def test_a_files_name_is_not_taken_for_a_report(command, reports):
+    done = await command("triage", reports)
+    assert (done.exit_code, "--file" in done.stderr) == (2, True)
+
+
+async def test_standard_input_is_not_read_twice(command):
+    done = await command("triage", "--file", "-", "--learn-from", "-")
+    assert (done.exit_code, "cannot hold both" in done.stderr) == (2, True)
+
+
+async def test_a_policy_that_is_named_and_not_there_stops_triage(command):
+    done = await command("triage", CLEAR, env={"GATEPOST_POLICY_FILE": "typo.toml"})
+    assert (done.exit_code, "There is no typo.toml" in done.stderr) == (1, True)
