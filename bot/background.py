@@ -17,11 +17,12 @@ class Background:
         self._chores: list[tuple[float, Chore, bool]] = []
         self._tasks: set[asyncio.Task[None]] = set()
 
-    def soon(self, work: Coroutine[Any, Any, object]) -> None:
+    def soon(self, work: Coroutine[Any, Any, object]) -> asyncio.Task[None]:
         """Run it without holding up the ack."""
         task = asyncio.create_task(_logged(work))
         self._tasks.add(task)
         task.add_done_callback(self._tasks.discard)
+        return task
 
     def every(self, seconds: float, chore: Chore, *, at_start: bool = True) -> None:
         """Run it again that long after each run. Every replica does."""

@@ -5,7 +5,7 @@ import contextvars
 import functools
 import time
 import uuid
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Coroutine
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from datetime import UTC, datetime
@@ -40,6 +40,7 @@ _QUICK_RETRIES = (0.2, 1, 3, 10, 30)
 _SLOW_RETRY_SECONDS = 300
 _SLOW_RETRIES = 288
 _DRAIN_SECONDS = 25
+_BETWEEN_WAKES_SECONDS = 0.04
 _KEEP_FINISHED_SECONDS = 2 * 86400  # Slack may redeliver for a day, and a finished job's id turns that away.
 
 
@@ -52,6 +53,7 @@ class Jobs:
         self._handlers: dict[str, tuple[Queue, Handler]] = {}
         self._running: set[asyncio.Task[Any]] = set()
         self._enqueuer = ThreadPoolExecutor(1, "enqueue")
+        self._resting: dict[Queue, bool] = {}  # Whether each is owed another wake.
         self._stopped = False
         self.rescue = Rescue(locks, self._executor_id, self._running)
 
@@ -99,7 +101,7 @@ class Jobs:
         store = functools.partial(DBOS.enqueue_workflow_with_options, options, name, ids, round_, partition)
         with explaining_failure():
             await asyncio.get_running_loop().run_in_executor(self._enqueuer, store)
-        DBOS.wake_queue(queue)
+        self._wake(queue)
 
     @asynccontextmanager
     async def running(self) -> AsyncIterator[None]:
@@ -122,15 +124,16 @@ class Jobs:
                 }
             )
             stack.push_async_callback(self._stop)
+            loop = asyncio.get_running_loop()
 
             @DBOS.workflow(name="job", max_recovery_attempts=None)
             async def job(name: str, ids: list[Any], round_: int, partition: str | None) -> None:
-                # In a clean context DBOS does not record, and later replay, what the handler enqueues.
-                work = self._run(str(DBOS.workflow_id), name, ids, round_, partition)
-                task = asyncio.create_task(work, name=DBOS.workflow_id, context=contextvars.Context())
-                self._running.add(task)
-                task.add_done_callback(self._running.discard)
-                await task
+                identity = str(DBOS.workflow_id)
+                work = self._tracked(identity, self._run(identity, name, ids, round_, partition))
+                if asyncio.get_running_loop() is loop:
+                    await work
+                else:  # DBOS turns to a loop of its own whenever ours is paused.
+                    await asyncio.wrap_future(asyncio.run_coroutine_threadsafe(work, loop))
 
             DBOS.launch()
             for queue in _QUEUES:
@@ -145,6 +148,13 @@ class Jobs:
         for queue, limits in _QUEUES.items():
             client.register_queue(queue, polling_interval_sec=0.5, on_conflict="always_update", **limits)
         client.destroy()
+
+    async def _tracked(self, identity: str, work: Coroutine[Any, Any, None]) -> None:
+        # In a clean context DBOS does not record, and later replay, what the handler enqueues.
+        task = asyncio.create_task(work, name=identity, context=contextvars.Context())
+        self._running.add(task)
+        task.add_done_callback(self._running.discard)
+        await task
 
     async def _run(
         self, identity: str, name: str, ids: list[Any], round_: int, partition: str | None
@@ -162,8 +172,17 @@ class Jobs:
             asyncio.get_running_loop().call_later(0.02, self._wake, queue)
 
     def _wake(self, queue: Queue) -> None:
-        if not self._stopped:
+        """At once; but in a burst once for several jobs, since each look at a queue costs milliseconds."""
+        if queue in self._resting:
+            self._resting[queue] = True
+        elif not self._stopped:
             DBOS.wake_queue(queue)
+            self._resting[queue] = False
+            asyncio.get_running_loop().call_later(_BETWEEN_WAKES_SECONDS, self._end_rest, queue)
+
+    def _end_rest(self, queue: Queue) -> None:
+        if self._resting.pop(queue):
+            self._wake(queue)
 
     async def _stop(self) -> None:
         deadline = time.monotonic() + _DRAIN_SECONDS

@@ -2,12 +2,15 @@
 
 import asyncio
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from agent.turnstile import Turnstile
 
 # A listener that takes longer is waiting for Slack or the disk, and holding work back would not help it.
 _PRECEDENCE_SECONDS = 0.25
+_RUSH = 25  # Reports in hand at once.
+_LAST_CARDS_SECONDS = 0.3
+_LONGEST_RUSH_SECONDS = 4
 
 
 class Pace:
@@ -16,6 +19,9 @@ class Pace:
         self._all_acked = asyncio.Event()
         self._all_acked.set()
         self._line = Turnstile(1)
+        self._in_hand = 0
+        self._calm = asyncio.Event()
+        self._calm.set()
 
     @contextmanager
     def acking(self) -> Iterator[None]:
@@ -28,6 +34,29 @@ class Pace:
         finally:
             overdue.cancel()
             self._forget(request)
+
+    @contextmanager
+    def triaging(self) -> Iterator[None]:
+        self._in_hand += 1
+        if self._in_hand > _RUSH:
+            self._calm.clear()
+        try:
+            yield
+        finally:
+            self._in_hand -= 1
+            if not self._in_hand and self.in_a_rush:
+                asyncio.get_running_loop().call_later(_LAST_CARDS_SECONDS, self._calm.set)
+
+    @property
+    def in_a_rush(self) -> bool:
+        return not self._calm.is_set()
+
+    async def after_the_rush(self, rank: float) -> None:
+        """For what should not delay a burst's cards."""
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_LONGEST_RUSH_SECONDS):
+                await self._calm.wait()
+        await self.give_way(rank)
 
     async def give_way(self, rank: float) -> None:
         """One waiter goes on in each turn of the event loop, lowest rank first, while no ack is owed."""

@@ -22,10 +22,15 @@ from bot.triage.desk import Desk
 
 __all__ = ["Desk", "install"]
 
+# A long history takes minutes to learn. The bot starts without it.
+_WAIT_FOR_LESSONS_SECONDS = 5
+
 
 async def install(app: AsyncApp, services: Services) -> Desk:
     desk = await asyncio.to_thread(Desk, services)
-    await asyncio.gather(desk.memory.learn_new_lessons(), desk.memory.index_new_reports())
+    learning = services.background.soon(desk.memory.learn_new_lessons())
+    await desk.memory.index_new_reports()
+    await asyncio.wait([learning], timeout=_WAIT_FOR_LESSONS_SECONDS)
 
     for listening in (listeners, clicks, commands):
         listening.install(app, desk)

@@ -28,7 +28,8 @@ def foresee(record: Record) -> None:
 
 async def show_seen(desk: Desk, record: Record) -> None:
     """In a storm Slack's few reactions a minute are kept for outcomes."""
-    if record.trial_channel or desk.services.slack.is_limited("reactions.add"):
+    storm = desk.services.pace.in_a_rush or desk.services.slack.is_limited("reactions.add")
+    if record.trial_channel or storm:
         return
     async with desk.services.locks.hold(f"reaction:{record.id}"):
         with suppress(SlackUnsure):
@@ -40,7 +41,8 @@ async def show_seen(desk: Desk, record: Record) -> None:
 
 async def show_outcome(desk: Desk, known: Record) -> None:
     report_id = known.id
-    await desk.give_way(known, IDLE)
+    if not known.found_urgent:
+        await desk.services.pace.after_the_rush(IDLE)
     async with desk.services.locks.hold(f"reaction:{report_id}"):
         record = await desk.reports.get(report_id)
         if record and outcome_reaction(record) not in record.reactions:

@@ -35,7 +35,8 @@ async def triage(desk: Desk, report_id: int, revision: int) -> None:
         await desk.give_way(record, _STARTING)
         seen = asyncio.create_task(reactions.show_seen(desk, record))
         try:
-            await _triage(desk, await _with_files(desk, record))
+            with desk.services.pace.triaging():
+                await _triage(desk, await _with_files(desk, record))
             await publish(desk, report_id)
         finally:
             await seen
