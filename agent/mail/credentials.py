@@ -16,7 +16,7 @@ _VALUE = rf"(?P<value>{_GROUPS}|[!-~¡-ɏ“”‘’]{{4,200}})"
 _GAP = r"[\s,，;；:：/|、*`\"'=→–—-]{1,12}"
 _LEAD_IN = (
     r"\A\W{0,3}(?:(?:hi|hello|hey|ok(?:ay)?|sure|yes|here|you|go|it|is|are|this|one|my|use|try|me|with|as"
-    r"|log ?in|sign ?in|address|account|credentials)(?:['’]s)?[\s,.:!]{1,4}){0,6}"
+    r"|log ?in|sign ?in|address|account|credentials)(?:['’]s)?[,.:!]{0,3}\s{1,3}){0,6}"
 )
 _SERVERS = r"(?:[\s,]+(?:imap|smtp)?:? ?[\w-]+(?:\.[\w-]+)+(?::\d+)?){0,2}"
 _END = r"[\s.。!]*\Z"
@@ -33,6 +33,7 @@ _ALONE = re.compile(rf"{_LEAD_IN}{_VALUE}(?:{_GAP}{_ADDRESS})?\s*\Z", re.I)
 _SIGNING_IN = re.compile(
     r"\b(?:log ?(?:me )?in|sign ?(?:me )?in|credentials?|authenticate)\b|登录|登入", re.I
 )
+_WORD = re.compile(r"[A-Za-zÀ-ɏ][a-zß-ɏ'’]*(-[a-z]+)?")
 _EMOJI_OR_MENTION = re.compile(r"(?::[a-z0-9_+-]+:)+|@[A-Za-z]+|@[UW][A-Z0-9]+")
 _NOT_A_SECRET = re.compile(
     rf"{_ADDRESS}.*|https?:.*|[\w-]+\.(?:pdf|docx?|xlsx?|pptx?|csv|txt|png|jpe?g|zip)|[\d:.]+[ap]m"
@@ -92,6 +93,4 @@ def _looks_random(found: re.Match[str]) -> bool:
             re.search(r"^[^aeiouy]{3}|[^aeiouy]{4}|q[^u]|[jz][^aeiouyz]|x[^aeiouyt]", word)
             for word in value.lower().split()
         )
-    return len(value) >= 15 or (
-        len(value) >= 6 and not re.fullmatch(r"[A-Za-zÀ-ɏ][a-zß-ɏ'’]*(-[a-z]+)?", value)
-    )
+    return len(value) >= 15 or (len(value) >= 6 and not _WORD.fullmatch(value))

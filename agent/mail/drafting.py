@@ -107,6 +107,8 @@ class Drafting:
                 draft = compose.new(sender, body=body, **fields)
         except ValidationError as error:
             raise BadDraft(explain(error)) from None
+        except ValueError as error:
+            raise BadDraft(str(error)) from None
         original = _original(answering) if answering and not forwarding else None
         await self._propose(new_id, author.place, draft, original, why, replaces)
 

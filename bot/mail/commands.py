@@ -58,7 +58,7 @@ async def _obey(office: Office, sign_in: SignIn, body: Json) -> str:
             return ""
         case ("login" | "signin", extra):
             await sign_in.open_form(body)
-            return _DROPPED if " " in extra else ""
+            return _DROPPED if " " in extra or await is_password(office, user, extra[:1000]) else ""
         case ("logout" | "signout", _):
             await office.services.jobs.enqueue("mail.logout", user, key)
         case "digest", time:

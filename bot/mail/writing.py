@@ -45,7 +45,8 @@ def install(app: AsyncApp, office: Office) -> None:
     async def submit(ack: AsyncAck, body: Json, view: Json) -> None:
         about = json.loads(view["private_metadata"])
         written = compose.written(view, about)
-        has_default = about["kind"] in (inbox.REPLY, inbox.REPLY_ALL) and not written["to"]
+        is_reply = about["kind"] in (inbox.REPLY, inbox.REPLY_ALL)
+        has_default = is_reply and about.get("to") != "" and not written["to"]
         if errors := mistakes(written | {"to": _ANYONE} if has_default else written):
             await ack(response_action="errors", errors=errors)
             return

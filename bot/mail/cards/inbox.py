@@ -44,7 +44,7 @@ def pointing(mail: MailSummary, **more: object) -> str:
 
 def reply_button(me: str, mail: MailSummary, *, to_all: bool = False) -> Json:
     """It carries what its form is filled with, since a form must open before IMAP could answer."""
-    filled = {}
+    filled = {"to": ""}
     with suppress(ValueError):  # No one to reply to: the form will ask.
         draft = compose.reply(me, Mail(**dict(mail)), "", reply_all=to_all)
         filled = {"to": ", ".join(draft.to), "cc": ", ".join(draft.cc), "subject": draft.subject}

@@ -70,3 +70,9 @@ async def test_a_call_that_is_refused_leaves_the_shared_file_for_the_next(ada):
     slip = ("send_email", COFFEE | {"to": ["Jane"]})
     card = await ada.draft("send this", slip, files={"a.txt": b"a"}, to=f'["{JANE}"]')
     assert files_of(await ada.send(card)) == {"a.txt": b"a"}
+
+
+async def test_a_reply_to_no_one_is_refused_and_the_chat_goes_on(ada):
+    ada.deliver(raw_mail("Nobody's", From="undisclosed"))
+    await ada.say("reply", INBOX, ("send_email", COFFEE | {"to": [], "reply_to_id": "1"}))
+    assert "no sender" in ada.tool_result

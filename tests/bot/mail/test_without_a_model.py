@@ -80,3 +80,11 @@ async def test_every_real_mail_is_listed_and_read_in_slack(ada, shared_data):
             read = row["elements"][0]
             mail = await ada.after(ada.person.use(listing, row, read, None))
             assert "Report this" in mail.buttons, json.loads(read["value"])
+
+
+async def test_a_reply_to_a_mail_without_a_sender_asks_for_a_recipient(ada):
+    ada.deliver(raw_mail("Nobody's", From="undisclosed"))
+    await ada.person.click(await ada.command("/mail", "Nobody's"), "Reply")
+    assert list(await ada.person.submit({"body": "Who is this?"})) == ["to"]
+    card = await ada.after(ada.person.submit({"to": JANE, "body": "Who is this?"}), button="Send")
+    assert "Re: Nobody's" in card.content
