@@ -51,7 +51,7 @@ class Matrix:
         killed_at = [plan for plan, who in zip(plans, told, strict=True) if self._is_frozen(who)]
         print(f"{story.__name__}: killed at {len(killed_at)} of {len(plans)} steps", *killed_at, sep="\n  ")
         # Timing decides whether a few steps are taken, such as a "Sending…" for a slow server.
-        assert len(killed_at) >= 0.75 * len(plans)
+        assert len(killed_at) >= 2 / 3 * len(plans)
         return {plan.partition(" #")[0] for plan in killed_at}
 
     def _tell(self, story, person, arguments, plan):

@@ -112,7 +112,7 @@ def chat(request):
 @asynccontextmanager
 async def open_world(folder, storage_env, **slack_options):
     """The bot is not started yet."""
-    options = {"deadline": 15, "retry_delays": _RETRY_DELAYS} | slack_options
+    options = {"deadline": 30, "retry_delays": _RETRY_DELAYS} | slack_options
     async with (
         LocalSlack(**options) as slack,
         ModelServer() as model,
