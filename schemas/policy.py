@@ -1,5 +1,6 @@
 """The team's own words, from `gatepost.toml`. Every part is optional."""
 
+import re
 from typing import Annotated, Literal, Self
 
 from pydantic import (
@@ -22,6 +23,10 @@ Mentionable = Annotated[str, Field(pattern=MEMBER_OR_GROUP_ID)]
 ChannelName = Annotated[Text, AfterValidator(lambda name: name.removeprefix("#"))]
 
 REMIND_HOURS: dict[Priority, float] = {"P0": 1, "P1": 8, "P2": 72}
+
+
+def is_member_id(who: str) -> bool:
+    return bool(re.match(MEMBER_OR_GROUP_ID, who)) and not who.startswith("S")
 
 
 class Section(BaseModel):

@@ -176,6 +176,19 @@ class Record(Stored):
         """A person has acted on it."""
         return any(event.who for event in self.history)
 
+    @property
+    def awaits_oncall(self) -> bool:
+        """It has an alert that no one has answered."""
+        return bool(self.calls and self.page and self.page[0] == "trigger")
+
+    @property
+    def can_be_taken(self) -> bool:
+        """Taking is also how an alert is answered, so a new one offers that again."""
+        return not self.assignee or self.awaits_oncall
+
+    def when_last(self, what: str) -> float | None:
+        return next((event.at for event in reversed(self.history) if event.what == what), None)
+
     def last_to(self, what: str) -> str | None:
         return next((event.who for event in reversed(self.history) if event.what == what), None)
 

@@ -57,7 +57,7 @@ def _too_late(record: Record, action: Action) -> TooLate | None:
         return None if action.verb in ("reopen", "correct") else "already resolved"
     if action.verb == "reopen":
         return "already open"
-    return "already taken" if action.verb == "take" and record.assignee else None
+    return "already taken" if action.verb == "take" and not record.can_be_taken else None
 
 
 def _give(moment: Moment, record: Record, action: Action) -> None:
@@ -91,6 +91,7 @@ def _reopen(moment: Moment, record: Record, who: str) -> None:
     with_it = [each for each in moment.ledger.duplicates_of(record) if each.resolved_at == record.resolved_at]
     for each in (record, *with_it):
         each.status, each.resolved_at, each.calls = "taken" if each.assignee else "open", None, []
+        each.reminded = []
     if record.corrections.kind == "chatter":
         _correct(moment, record, {"kind": "report"}, who)
     if moment.original_of(record).status == "resolved":
@@ -103,9 +104,19 @@ def _reopen(moment: Moment, record: Record, who: str) -> None:
         moment.wake(each)
 
 
+def _implied(record: Record, changed: dict[str, object]) -> dict[str, object]:
+    """Whoever calms a report, or raises the alarm on it, need not also change whether it is escalated."""
+    priority, kind = changed.get("priority"), changed.get("kind")
+    if priority == "P0" or kind == "urgent":
+        return {"should_escalate": True}
+    lowered = priority is not None and str(priority) > (record.priority or "P1")
+    calmed = lowered or (kind == "report" and record.urgent)
+    return {"should_escalate": False} if calmed and alert_level(record) is not None else {}
+
+
 def _correct(moment: Moment, record: Record, changed: dict[str, object], who: str) -> None:
     was_chatter = record.corrections.kind == "chatter"
-    record.corrections = record.corrections.model_copy(update=changed)
+    record.corrections = record.corrections.model_copy(update=_implied(record, changed) | changed)
     keep_lesson(moment, record)
     plan_questions(moment, record)
     if alert_level(record) is None:

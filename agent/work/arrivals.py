@@ -90,7 +90,9 @@ def remove_part(moment: Moment, local: LocalModel, record: Record, ts: str) -> N
         place = record.model_dump(include={"channel", "reporter", "created_at", "trial_channel"})
         heir = Record(**place, ts=rest[0].ts, thread=rest[0].ts, parts=rest)
         reading = local.read(clean(heir.text).text)
-        if is_long_enough(heir.text) and local.screen(reading) != "chatter":
+        kind = local.screen(reading)
+        heir.found_urgent = kind == "urgent"
+        if heir.found_urgent or (is_long_enough(heir.text) and kind != "chatter"):
             moment.ledger.add(heir, reading.fingerprint)
             for part in rest:
                 moment.ledger.relink(heir, part.ts)

@@ -42,8 +42,11 @@ def set_original(moment: Moment, record: Record, original: Record | None) -> Non
         (original or record).callers.append(record.id)
     if former:
         former.duplicates -= 1
-        review(moment, former, alert=False)
-        moment.wake(former)
+        # If its alert spoke for the group, another member must now raise one.
+        lost_alert = bool(record.calls) and not original
+        for member in (former, *(moment.ledger.duplicates_of(former) if lost_alert else [])):
+            review(moment, member, alert=lost_alert and member.result is not None)
+            moment.wake(member)
     if not original:
         return
     # Its own duplicates follow it, where they can see the same things.
@@ -61,9 +64,14 @@ def disband(moment: Moment, record: Record) -> None:
     """It stands for its duplicates no longer. In each channel the first open one takes its place."""
     set_original(moment, record, None)
     heirs: dict[str, Record] = {}
-    for duplicate in moment.ledger.duplicates_of(record):
+    duplicates = moment.ledger.duplicates_of(record)
+    record.duplicates, record.calls = 0, []
+    for duplicate in duplicates:
         heir = duplicate if duplicate.status == "resolved" else heirs.setdefault(duplicate.channel, duplicate)
+        duplicate.duplicate_of = duplicate.original_channel = None
+        duplicate.quiet, duplicate.callers = False, [duplicate.id]
         set_original(moment, duplicate, None if heir is duplicate else heir)
+    for duplicate in duplicates:
         review(moment, duplicate, alert=duplicate.result is not None)
         moment.wake(duplicate)
 

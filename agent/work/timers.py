@@ -16,15 +16,16 @@ def plan_timers(moment: Moment, record: Record) -> None:
     live = record.status != "resolved" and not record.trial_channel
     priority = record.queue_priority
     hours = timers.remind_hours.get(priority) if priority else None
-    record.overdue_at = record.created_at + hours * _HOUR if hours and live else None
-    unanswered = live and record.status == "open"
+    record.overdue_at = (
+        (record.when_last("reopen") or record.created_at) + hours * _HOUR if hours and live else None
+    )
     planned: dict[Timer, float | None] = {"call": None, "remind": None, "nudge": None}
-    if unanswered and 0 < len(record.calls) < escalation.calls and not moment.original_of(record).assignee:
+    if record.awaits_oncall and len(record.calls) < escalation.calls:
         planned["call"] = record.calls[-1].at + escalation.call_again_minutes * 60
     if priority not in record.reminded and not record.duplicate_of:
         planned["remind"] = record.overdue_at
-    can_answer = not record.from_bot and not record.duplicate_of
-    if unanswered and can_answer and record.questions and record.asked_at and "nudge" not in record.reminded:
+    can_answer = record.status == "open" and not record.from_bot and not record.duplicate_of
+    if live and can_answer and record.questions and record.asked_at and "nudge" not in record.reminded:
         planned["nudge"] = record.asked_at + timers.nudge_hours * _HOUR
     record.timers = {timer: due for timer, due in (record.timers | planned).items() if due is not None}
 

@@ -1,5 +1,6 @@
 """Every check, in the order in which an admin would mend things."""
 
+import os
 import shutil
 import ssl
 from collections.abc import AsyncIterator
@@ -9,8 +10,10 @@ import aiohttp
 
 from agent.errors import GatepostError
 from agent.mail.oauth import configured_clients
-from agent.store.encryption import WrongKeyError
-from agent.store.opening import DATABASE_FILE, KEY_FILE, open_database
+from agent.store.database import Database
+from agent.store.encryption import Cipher, WrongKeyError
+from agent.store.opening import DATABASE_FILE, KEY_FILE, database_url, stored_key
+from agent.store.upkeep.guards import NoData, proven_key
 from agent.trackers import open_tracker
 from bot.admin.findings import Finding
 from bot.admin.model_checks import model_findings
@@ -68,7 +71,22 @@ def _privacy(path: Path, subject: str) -> Finding | None:
 
 
 async def _storage_findings(settings: Settings) -> AsyncIterator[Finding]:
-    database = open_database(settings)
+    """Makes and migrates nothing: an older bot may be running, or a restore may be next."""
+    try:
+        key = proven_key(settings)
+    except NoData:
+        stored_key(settings)
+        existing = next(
+            path for path in (settings.data_dir, *settings.data_dir.resolve().parents) if path.exists()
+        )
+        if existing.is_dir() and os.access(existing, os.W_OK):
+            yield Finding("ok", "Database", "no data yet: `gatepost run` makes it")
+        else:
+            yield Finding(
+                "fail", "Database", f"Cannot write to {settings.data_dir}. Change GATEPOST_DATA_DIR."
+            )
+        return
+    database = Database(database_url(settings), Cipher(key))
     try:
         damage = not database.is_postgres and database.transact(
             lambda connection: connection.exec_driver_sql("PRAGMA quick_check").scalar() != "ok", write=False
@@ -76,12 +94,11 @@ async def _storage_findings(settings: Settings) -> AsyncIterator[Finding]:
     finally:
         database.close()
     file, key_file = settings.data_dir / DATABASE_FILE, settings.data_dir / KEY_FILE
-    free = shutil.disk_usage(settings.data_dir).free
     if database.is_postgres:
         yield Finding("ok", "Database", f"Postgres, database {database.url.database}")
     elif damage:
         yield Finding("fail", "Database", f"{file} is damaged. Move it aside, and run `gatepost restore`.")
-    elif free < _LITTLE_ROOM:
+    elif (free := shutil.disk_usage(settings.data_dir).free) < _LITTLE_ROOM:
         yield Finding("warn", "Database", f"Only {free >> 20} MB are free beside {file}. Make room.")
     else:
         yield Finding("ok", "Database", str(file))

@@ -38,7 +38,7 @@ async def check_chat_model(settings: Settings) -> str:
 
 
 async def model_findings(settings: Settings, policy: Policy) -> AsyncIterator[Finding]:
-    local = await asyncio.to_thread(LocalModel.load, settings, policy)
+    local = await asyncio.to_thread(LocalModel.load, settings)
     if local.embedding == NO_EMBEDDING and settings.embedding_model.lower() != "none":
         fault = f"{settings.embedding_model} cannot be had, so fewer duplicates are found."
         yield Finding("warn", "Built-in model", f"{fault} Set GATEPOST_EMBEDDING_MODEL to a folder with it.")

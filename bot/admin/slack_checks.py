@@ -79,7 +79,7 @@ async def delivery_findings(settings: Settings, http: aiohttp.ClientSession) -> 
 
 def _channel_findings(joined: list[Channel], policy: Policy) -> list[Finding]:
     def find(name: str) -> Channel | None:
-        return next((each for each in joined if name == each.id or name.lower() == each.name), None)
+        return next((each for each in joined if each.is_called(name)), None)
 
     trials = {rules.trial_channel for rules in policy.channels.values() if rules.trial_channel}
     named = {*policy.channels, *trials, policy.escalation.incident_channel or ""} - {""}
@@ -88,9 +88,9 @@ def _channel_findings(joined: list[Channel], policy: Policy) -> list[Finding]:
         for name in sorted(named)
         if not find(name)
     ] + [
-        f"#{name} is a trial channel, which everyone can read. Make it private."
+        f"#{name} is a trial channel, which others can read. Make it private, and share it with no one."
         for name in sorted(trials)
-        if (channel := find(name)) and not channel.private
+        if (channel := find(name)) and not channel.is_secluded
     ]
     if faults:
         return [Finding("fail", "Channels", fault) for fault in faults]

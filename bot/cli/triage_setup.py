@@ -29,7 +29,7 @@ async def open_pipeline(
         from agent.triage.local import LocalModel
         from agent.triage.pipeline import Pipeline
 
-        local = LocalModel.load(settings, policy)
+        local = LocalModel.load(settings)
         if chat:
             from agent.llm import ChatModel
 

@@ -36,6 +36,13 @@ class Channel:
     """With another organisation."""
     joined: bool
 
+    def is_called(self, name_or_id: str) -> bool:
+        return name_or_id == self.id or name_or_id.lower() == self.name
+
+    @property
+    def is_secluded(self) -> bool:
+        return self.private and not self.shared
+
 
 class _Recent(Generic[T]):
     def __init__(self, seconds: float, fetch: Callable[[str], Awaitable[T]]) -> None:
@@ -89,7 +96,7 @@ class Directory:
         self._memberships.forget("")
 
     async def find_channel(self, name_or_id: str) -> Channel | None:
-        return next((c for c in await self.own_channels() if name_or_id in (c.id, c.name)), None)
+        return next((c for c in await self.own_channels() if c.is_called(name_or_id)), None)
 
     async def visible_to(self, person: Person) -> set[str]:
         """The ids of the channels whose reports this person may see. Membership is never cached."""

@@ -12,6 +12,7 @@ from bot.triage import (
     clicks,
     commands,
     deleting,
+    escalation,
     listeners,
     mentions,
     tickets,
@@ -42,6 +43,7 @@ async def install(app: AsyncApp, services: Services) -> Desk:
     register("triage.mention", "clicks", partial(mentions.answer, desk))
     register("triage.hello", "clicks", partial(mentions.introduce, desk))
     register("triage.delete", "clicks", partial(deleting.delete, desk))
+    register("triage.unpage", "clicks", partial(escalation.resolve_page, desk))
     register("triage.form", "clicks", partial(commands.file_form, desk))
     register("triage.act", "clicks", partial(working.work, desk))
     register("triage.ticket", "clicks", partial(tickets.file_ticket, desk))

@@ -42,7 +42,7 @@ class Audience:
         if not record.trial_channel:
             return record.channel
         trial = await self._directory.find_channel(record.trial_channel)
-        if trial and trial.private and not trial.shared:
+        if trial and trial.is_secluded:
             return trial.id
         log.error(
             "a card was not shown: trial_channel must be a private, internal channel that the bot is in",

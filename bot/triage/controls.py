@@ -14,7 +14,7 @@ def action_id(verb: str) -> str:
 
 def next_step(record: Record) -> Json:
     """The one button that moves an unresolved report on."""
-    label, verb = ("Resolve", "resolve") if record.assignee else ("Take", "take")
+    label, verb = ("Take", "take") if record.can_be_taken else ("Resolve", "resolve")
     return button(label, action_id(verb), str(record.id), "primary")
 
 
@@ -26,7 +26,7 @@ def controls(record: Record, *, tracker: bool, email: bool) -> Json:
         menu = {"Correct": "correct", "Why": "why"}
     else:
         buttons = [next_step(record)]
-        if not record.assignee:
+        if record.can_be_taken:
             buttons.append(button("Resolve", action_id("resolve"), value))
         buttons.append(button(say("Correct"), action_id("correct"), value))
         if tracker and not record.ticket:

@@ -33,7 +33,7 @@ class Desk:
         self.pager = PagerDuty(services.http, settings.pagerduty_url, key) if key else None
         self.reports = Reports(services.database)
         self.audience = Audience(services.directory, policy)
-        self.local = LocalModel.load(settings, policy)
+        self.local = LocalModel.load(settings)
         self.pipeline = Pipeline(self.local, policy, services.model)
         self.memory = Memory(services.database, self.local)
         self.watchers: list[Callable[[Record], Awaitable[object]]] = []

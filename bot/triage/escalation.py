@@ -5,13 +5,14 @@ from contextlib import suppress
 import structlog
 
 from agent.store.posts import report_prefix
-from agent.trackers import TrackerRefusal, TrackerUnsure
+from agent.trackers import TrackerRefusal
 from agent.trackers.pagerduty import Severity
 from agent.work.moment import Moment
 from bot.slack.api import PRESSING
 from bot.slack.blocks import Message
 from bot.triage.desk import Desk
 from bot.triage.notices import direct_call, incident
+from schemas.policy import is_member_id
 from schemas.record import Record, Route
 
 log = structlog.get_logger()
@@ -51,9 +52,14 @@ async def end_page(desk: Desk, record: Record) -> None:
     """For a report that is about to be erased, which must not wait for a pager that is down."""
     if desk.pager and record.page:
         async with desk.services.locks.hold(f"pager:{record.id}"):
-            with suppress(TrackerRefusal, TrackerUnsure):
-                await desk.pager.resolve(_key(record))
+            await desk.services.jobs.enqueue("triage.unpage", _key(record))
             await desk.update(record.id, lambda _, stored: setattr(stored, "page", None))
+
+
+async def resolve_page(desk: Desk, key: str) -> None:
+    with suppress(TrackerRefusal):
+        if desk.pager:
+            await desk.pager.resolve(key)
 
 
 async def announce(desk: Desk, record: Record) -> None:
@@ -75,7 +81,9 @@ async def announce(desk: Desk, record: Record) -> None:
             return None
         return incident(newest, desk.permalink(newest), quoted=not source.private and not channel.shared)
 
-    await desk.services.poster.show(f"{report_prefix(record.id)}incident", channel.id, draw, rank=PRESSING)
+    # Each alert is a new message, since an edit notifies no one.
+    key = f"{report_prefix(record.id)}incident:{record.when_last('alerted')}"
+    await desk.services.poster.show(key, channel.id, draw, rank=PRESSING)
 
 
 async def reach_outsider(desk: Desk, record: Record) -> None:
@@ -84,7 +92,7 @@ async def reach_outsider(desk: Desk, record: Record) -> None:
     if not record.calls or record.status == "resolved":
         return
     call = record.calls[-1]
-    if call.who and not call.who.startswith("S") and not await directory.is_member(call.who, record.channel):
+    if call.who and is_member_id(call.who) and not await directory.is_member(call.who, record.channel):
         key = f"{report_prefix(record.id)}call:{call.at}"
         message = direct_call(record, desk.permalink(record))
         await desk.services.poster.show(key, await directory.dm(call.who), message, rank=PRESSING)

@@ -13,7 +13,7 @@ def notice(record: Record, owed: Notice, permalink: str) -> Message | None:
     """None for one that events have overtaken."""
     still_due = {
         "call": record.status != "resolved",
-        "call again": record.status == "open",
+        "call again": record.awaits_oncall,
         "remind": record.status != "resolved",
         "nudge": bool(record.questions) and record.status == "open",
         "assigned": record.assignee == owed.who,

@@ -13,6 +13,7 @@ from bot.triage import escalation, reactions
 from bot.triage.card import Setting, card
 from bot.triage.desk import Desk
 from bot.triage.notices import notice
+from schemas.policy import is_member_id
 from schemas.record import Notice, Record
 
 log = structlog.get_logger()
@@ -89,8 +90,8 @@ async def _deliver(
     message = notice(record, owed, desk.permalink(record))
     if owed.kind == "remind" and (await services.directory.channel(channel)).shared:
         # That a report is overdue is the team's own business.
-        if message and record.assignee:
-            await services.poster.show(key, await services.directory.dm(record.assignee), message)
+        if message and owed.who and is_member_id(owed.who):
+            await services.poster.show(key, await services.directory.dm(owed.who), message)
     elif message:
         await services.poster.show(key, channel, message, thread=thread, rank=rank)
     await desk.update(record.id, cross_off)

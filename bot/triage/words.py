@@ -102,7 +102,10 @@ _WORDS: dict[str, tuple[str, str]] = {
     "built-in": ("built-in model", "内置模型"),
     # Notices
     "call": ("{who} {link} needs you now.", "{who} 请立即处理：{link}"),
-    "call again": ("{who} no one has taken {link} yet.", "{who} 还没有人接手 {link}。"),
+    "call again": (
+        "{who} no one has answered the alert for {link} yet.",
+        "{who} {link} 的告警还没有人响应。",
+    ),
     "remind": ("{who} {link} is {priority}, and overdue.", "{who} {link}（{priority}）已超时。"),
     "nudge": (
         "{who} could you answer the questions above, so that someone can start on this?",

@@ -28,7 +28,7 @@ def rows_of(path):
 
 
 def new_model():
-    return LocalModel.load(Settings(), Policy())
+    return LocalModel.load(Settings())
 
 
 async def triage(rows, model=None, field="text"):

@@ -83,7 +83,7 @@ def main():
     asked, stored = texts[:ASKED], texts[ASKED:][:900]
 
     with tempfile.TemporaryDirectory() as empty:
-        model = timed("first use", lambda: LocalModel.load(Settings(cache_dir=Path(empty)), Policy()))
+        model = timed("first use", lambda: LocalModel.load(Settings(cache_dir=Path(empty))))
     spread("read", each(model.read, asked))
     readings = [model.read(text) for text in asked]
     seeds, chance = [model.read(text).fingerprint for text in stored], np.random.default_rng(0)

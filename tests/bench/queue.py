@@ -28,7 +28,7 @@ DISTINCT_TEXTS = 1000
 async def fill(env, channels, people, count):
     """A month of reports: a fifth are open, and a tenth taken."""
     settings, chance, now = settings_from(env), random.Random(0), time.time()
-    pipeline = Pipeline(LocalModel.load(settings, Policy()), Policy(), None)
+    pipeline = Pipeline(LocalModel.load(settings), Policy(), None)
     rows = [row for file in sorted(EXAMPLES.glob("*.jsonl")) for row in read_jsonl(file)]
     triaged = []
     for text in chance.sample([row["text"] for row in rows if row["kind"] == "report"], DISTINCT_TEXTS):
@@ -112,9 +112,8 @@ async def measure(count):
             await timed("starting the bot", bot.spawn(), lambda: True)
             for number in range(ROUNDS):
                 await one_round(team, timed, number)
-            memory = {
-                "peak resident memory": f"{Contender(slack, None, [], bot.process.pid).peak_megabytes():.0f} MB"
-            }
+            megabytes = Contender(slack, None, [], bot.process.pid).peak_megabytes()
+            memory = {"peak resident memory": f"{megabytes:.0f} MB"}
             await bot.stop()
     return {name: f"{statistics.median(times) * 1000:,.0f} ms" for name, times in seconds.items()} | memory
 

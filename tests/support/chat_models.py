@@ -33,7 +33,7 @@ async def fill(chat, **how):
 
 def pipeline_with(chat, policy=None):
     policy = policy or Policy()
-    return Pipeline(LocalModel.load(settings_from({}), policy), policy, chat)
+    return Pipeline(LocalModel.load(settings_from({})), policy, chat)
 
 
 async def triage(pipeline, text, **how):

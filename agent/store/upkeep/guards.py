@@ -20,18 +20,23 @@ _REPLICA_LOCKS = sa.text(
 )
 
 
+class NoData(GatepostError):
+    def __init__(self) -> None:
+        super().__init__(
+            "There is no data. Run this where the bot runs, "
+            "or set GATEPOST_DATA_DIR or GATEPOST_DATABASE_URL."
+        )
+
+
 def proven_key(settings: Settings) -> str:
     """The key, once it has opened the data. Nothing is made or migrated."""
-    nothing = GatepostError(
-        "There is no data. Run this where the bot runs, or set GATEPOST_DATA_DIR or GATEPOST_DATABASE_URL."
-    )
     if settings.database_url is None and not (settings.data_dir / DATABASE_FILE).exists():
-        raise nothing
+        raise NoData
     key = stored_key(settings)
 
     def read_a_note(connection: sa.Connection) -> None:
         if not sa.inspect(connection).has_table(notes.name):
-            raise nothing
+            raise NoData
         connection.scalar(sa.select(notes.c.value).limit(1))
 
     with closing(Database(database_url(settings), Cipher(key or ""))) as database:

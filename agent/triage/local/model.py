@@ -13,7 +13,6 @@ from agent.triage.local.reading import Reading, read
 from agent.triage.local.shipped import Shipped, load_shipped
 from agent.triage.local.similar import ReportIndex
 from agent.triage.local.teaching import Teaching
-from schemas.policy import Policy
 from schemas.settings import Settings
 from schemas.triage import Kind, Lesson
 
@@ -34,7 +33,7 @@ class LocalModel:
         self._opinion = lru_cache(256)(self._form_opinion)
 
     @classmethod
-    def load(cls, settings: Settings, policy: Policy) -> Self:
+    def load(cls, settings: Settings) -> Self:
         cache_dir = settings.cache_dir.expanduser()
         embedder = load_embedder(settings.embedding_model, cache_dir)
         return cls(embedder, load_shipped(embedder, cache_dir))

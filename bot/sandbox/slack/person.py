@@ -129,9 +129,6 @@ class Person:
     async def invite_bot(self, channel: Channel) -> None:
         await acked(self.slack.join(channel, BOT_USER_ID, inviter=self.id))
 
-    async def remove_bot(self, channel: Channel) -> None:
-        await acked(self.slack.leave(channel, BOT_USER_ID))
-
     async def open_home(self, tab: str = "home") -> None:
         event = {"type": "app_home_opened", "user": self.id, "channel": self.dm.id, "tab": tab}
         await acked(self.slack.emit(event | present(view=tab == "home" and self.home and self.home.wire())))

@@ -28,7 +28,7 @@ FULL = {
 async def triage(model):
     settings = settings_from(model.env())
     chat = ChatModel(settings)
-    pipeline = Pipeline(LocalModel.load(settings, Policy()), Policy(), chat)
+    pipeline = Pipeline(LocalModel.load(settings), Policy(), chat)
 
     async def run(text):
         return await pipeline.triage("1", clean(text), await pipeline.read(text), requested=True)

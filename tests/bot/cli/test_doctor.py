@@ -1,8 +1,10 @@
 import pytest
 
+from agent.store.opening import open_database
 from bot.admin.doctor import examine
 from bot.sandbox.slack import LocalSlack
 from bot.slack.manifest import SCOPES
+from tests.support.bots import settings_from
 from tests.support.commands import gatepost
 from tests.support.model_server import calls
 from tests.support.trackers import GitHubServer
@@ -10,9 +12,11 @@ from tests.support.trackers import GitHubServer
 
 @pytest.fixture
 def env(slack, model, storage_env):
+    storage_env |= {"GATEPOST_SECRET_KEY": "a key of some length"}
+    open_database(settings_from(storage_env)).close()
     slack.add_channel("bugs")
     model.always["chat"] = lambda request: calls(("check_inbox", {})) if "tools" in request else "OK"
-    return slack.env() | model.env() | storage_env | {"GATEPOST_SECRET_KEY": "a key of some length"}
+    return slack.env() | model.env() | storage_env
 
 
 @pytest.fixture
@@ -48,6 +52,7 @@ async def test_with_nothing_set_it_fails_and_says_where_the_tokens_are(tmp_path)
     assert done.returncode == 1
     assert "SLACK_BOT_TOKEN is not set. Copy it from" in done.stdout
     assert "SLACK_APP_TOKEN is not set. Copy it from" in done.stdout
+    assert not (tmp_path / "gatepost-data").exists()
 
 
 async def test_one_fault_does_not_hide_the_next(faults, slack):

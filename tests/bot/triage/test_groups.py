@@ -37,6 +37,9 @@ async def test_a_taken_report_that_gets_worse_pages(team, model, pages):
     await team.ben.click(card, "Correct")
     await team.ben.submit(priority="P0")
     await pages("triggered")
+    await team.card(report, "Escalated to")
+    await team.cy.click(card, "Take")
+    await pages("acknowledged")
 
 
 async def test_reopening_pages_anew_and_tells_the_owner(team, slack, pages):
@@ -70,12 +73,24 @@ async def test_taking_a_duplicate_answers_the_page(team, pages):
     await team.card(original, "Taken by")
 
 
+@pytest.mark.parametrize("leaving", ["deleted", "separated"])
+async def test_a_group_keeps_a_page_when_the_report_that_raised_it_leaves(team, slack, model, pages, leaving):
+    model.script("decide", {"priority": "P2"})
+    model.always["decide"] = P0
+    await team.report()
+    caller, card = await team.report(by=team.ben, saying="Escalated to")
+    await team.report(by=slack.add_person("Dee Roy"), saying="Escalated already")
+    await pages("triggered")
+    await (team.ben.delete(caller) if leaving == "deleted" else team.ben.click(card, "Not a duplicate"))
+    await pages("resolved" if leaving == "deleted" else "triggered", "triggered")
+
+
 async def test_a_withdrawn_alert_covers_nothing(team, model, pages):
     model.always["decide"] = P0
     report, card = await team.report()
     await pages("triggered")
     await team.cy.click(card, "Correct")
-    await team.cy.submit(priority="P3", should_escalate="No")
+    await team.cy.submit(priority="P3")
     await pages("resolved")
     await team.card(report, "No escalation")
     assert "Escalated" not in card.content

@@ -9,14 +9,14 @@ from schemas.settings import Settings
 
 @pytest.fixture
 def local():
-    model = LocalModel.load(Settings(), Policy())
+    model = LocalModel.load(Settings())
     assert model.embedding_size, "the embedding model could not be had"
     return model
 
 
 @pytest.fixture
 def words_only():
-    return LocalModel.load(Settings(embedding_model="none"), Policy())
+    return LocalModel.load(Settings(embedding_model="none"))
 
 
 @pytest.fixture(params=["local", "words_only"])

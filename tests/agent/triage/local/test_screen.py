@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from agent.triage.local import LocalModel, ReportIndex
 from agent.triage.local.shipped import EXAMPLES
 from agent.triage.pipeline import everything
-from schemas.policy import Policy
 from schemas.settings import Settings
 from schemas.triage import Labels
 from tests.agent.triage.local.pairs import FOLLOW_UPS, NEW_MATTERS
@@ -76,7 +75,7 @@ def test_a_new_matter_does_not_join(either, first, later):
 @settings(max_examples=60)
 @given(st.text(st.characters(), max_size=60) | st.text("`#<!->\n 1.挂/", max_size=60))
 def test_any_text_can_be_read_screened_and_found_again(text):
-    model = LocalModel.load(Settings(), Policy())
+    model = LocalModel.load(Settings())
     reading, index = model.read(text), ReportIndex(model)
     index.add("1", reading.fingerprint, "")
     assert model.screen(reading) in ("chatter", "report", "urgent")

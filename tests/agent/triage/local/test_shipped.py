@@ -3,7 +3,6 @@ import subprocess
 import sys
 
 from agent.triage.local import LocalModel
-from schemas.policy import Policy
 from schemas.settings import Settings
 
 FIRST_USE = """
@@ -11,7 +10,7 @@ import sys
 from agent.triage.local import LocalModel
 from schemas.policy import Policy
 from schemas.settings import Settings
-model = LocalModel.load(Settings(), Policy())
+model = LocalModel.load(Settings())
 print(model.screen(model.read("prod is down")), "scipy" in sys.modules)
 """
 
@@ -34,6 +33,6 @@ def test_two_first_uses_share_a_cache_that_heals_when_damaged(tmp_path):
 def test_it_serves_with_no_cache_and_a_folder_that_holds_no_model(tmp_path, capfd):
     (tmp_path / "file").touch()
     settings = Settings(cache_dir=tmp_path / "file" / "cache", embedding_model=str(tmp_path))
-    model = LocalModel.load(settings, Policy())
+    model = LocalModel.load(settings)
     assert model.screen(model.read("支付全挂了")) == "urgent"
     assert "n-grams alone serve" in "".join(capfd.readouterr())
