@@ -6,7 +6,7 @@ import gc
 import signal
 import time
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 
 import aiohttp
 import structlog
@@ -36,13 +36,22 @@ log = structlog.get_logger()
 async def serve(settings: Settings) -> None:
     """Run until SIGTERM or Ctrl-C."""
     configure_logs(settings.log_level)
-    async with running(settings):
-        stopping = asyncio.Event()
-        for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, stopping.set)
-        gc.freeze()  # Otherwise each full collection walks every imported module, and delays acks.
-        await stopping.wait()
+    stopping = asyncio.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        asyncio.get_running_loop().add_signal_handler(number, stopping.set)
+
+    async def run() -> None:
+        async with running(settings):
+            gc.freeze()  # Otherwise each full collection walks every imported module, and delays acks.
+            await asyncio.Future()
+
+    bot, signalled = asyncio.create_task(run()), asyncio.create_task(stopping.wait())
+    await asyncio.wait([bot, signalled], return_when=asyncio.FIRST_COMPLETED)
+    signalled.cancel()
+    if bot.cancel():  # Also while it is starting: it may have acked something already.
         log.info("draining")
+    with suppress(asyncio.CancelledError):
+        await bot
 
 
 @asynccontextmanager

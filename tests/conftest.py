@@ -1,4 +1,5 @@
 import os
+import signal
 
 import pytest
 from hypothesis import settings
@@ -7,6 +8,9 @@ from bot.logs import configure_logs
 from tests.support import postgres
 from tests.support.bots import ROOT, Bot, clean_environment, settings_from
 from tests.support.model_server import ModelServer
+
+# A shell that starts the tests in the background has Ctrl-C ignored, and commands would inherit that.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
