@@ -115,7 +115,12 @@ class ReportIndex:
         if (row := self._rows.pop(id, None)) is not None:
             if row < self._counted:
                 np.subtract.at(self._reports_with, self._unpack([self._packed[row]]).keys % SLOTS, 1)
-            self._packed[row], self._scopes[row] = b"", _REMOVED
+            self._ids[row], self._packed[row], self._scopes[row] = "", b"", _REMOVED
+            number = row // BLOCK
+            if number < self._blocked // BLOCK and not any(
+                self._scopes[number * BLOCK : (number + 1) * BLOCK]
+            ):
+                self._blocks[number] = self._blocks[number].vacated()
         return row
 
     def _count(self) -> None:

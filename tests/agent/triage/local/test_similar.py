@@ -103,3 +103,12 @@ def test_fingerprints_survive_a_change_of_embedding_model(local, words_only):
 def test_the_stored_format_does_not_drift(words_only):
     stored = "0100000000c539441535cc9216ff070099d4852b9a168c429d9c6e5a988ed26d492b278609d805adc9d287d7"
     assert words_only.read("Exports to /api/v2 fail 3 times 导出").fingerprint.hex() == stored
+
+
+def test_a_block_of_removed_reports_hides_none_of_the_rest(local):
+    index, reading = ReportIndex(local), local.read(EXPORT)
+    for number in range(BLOCK + 100):
+        index.add(str(number), reading.fingerprint, "C1")
+    for number in range(BLOCK + 99):
+        index.remove(str(number))
+    assert ids(index, reading) == [str(BLOCK + 99)]
