@@ -110,7 +110,7 @@ async def _open_services(settings: Settings, stack: AsyncExitStack) -> Services:
         http=http,
         slack=slack,
         directory=directory,
-        poster=Poster(slack, PostLog(database), locks, directory.bot_id),
+        poster=Poster(slack, PostLog(database), locks, {directory.bot_id, directory.bot_user}),
         site=web.Application(),
         resources=await stack.enter_async_context(AsyncExitStack()),
     )

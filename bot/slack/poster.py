@@ -20,8 +20,9 @@ _CLOCK_SKEW_SECONDS = 300
 class Poster:
     """Its methods raise `SlackUnsure` when Slack gives no clear answer. Calling again is always safe."""
 
-    def __init__(self, api: SlackApi, log: PostLog, locks: Locks, bot_id: str) -> None:
-        self._api, self._log, self._locks, self._bot_id = api, log, locks, bot_id
+    def __init__(self, api: SlackApi, log: PostLog, locks: Locks, identity: set[str]) -> None:
+        """`identity` holds the bot's id and its user's."""
+        self._api, self._log, self._locks, self._identity = api, log, locks, identity
 
     async def show(
         self,
@@ -68,7 +69,7 @@ class Poster:
         await asyncio.gather(*map(self.remove, await self._log.keys_under(prefix)))
 
     def is_own(self, message: Json) -> bool:
-        return message.get("bot_id") == self._bot_id
+        return bool({message.get("bot_id"), message.get("user")} & self._identity)
 
     async def _post(self, channel: str, thread: str | None, body: Json, rank: float) -> str:
         answer = await self._api.call_once(
