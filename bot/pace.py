@@ -1,16 +1,18 @@
 """Acks come first. When the process is saturated, work that can wait does so here, out of their way."""
 
 import asyncio
+import time
+from collections import deque
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
 from agent.turnstile import Turnstile
 
 # A listener that takes longer is waiting for Slack or the disk, and holding work back would not help it.
 _PRECEDENCE_SECONDS = 0.25
-_RUSH = 25  # Reports in hand at once.
+_RUSH = 25
 _LAST_CARDS_SECONDS = 0.3
-_LONGEST_RUSH_SECONDS = 4
+_LONGEST_RUSH_SECONDS = 5
 
 
 class Pace:
@@ -19,6 +21,7 @@ class Pace:
         self._all_acked = asyncio.Event()
         self._all_acked.set()
         self._line = Turnstile(1)
+        self._starts: deque[float] = deque(maxlen=_RUSH)
         self._in_hand = 0
         self._calm = asyncio.Event()
         self._calm.set()
@@ -37,15 +40,18 @@ class Pace:
 
     @contextmanager
     def triaging(self) -> Iterator[None]:
-        self._in_hand += 1
-        if self._in_hand > _RUSH:
+        """A rush begins with many reports in one second. It ends with their cards, or soon in any case."""
+        self._starts.append(time.monotonic())
+        if len(self._starts) == _RUSH and self._starts[-1] - self._starts[0] < 1 and not self.in_a_rush:
             self._calm.clear()
+            self._end_rush(_LONGEST_RUSH_SECONDS)
+        self._in_hand += 1
         try:
             yield
         finally:
             self._in_hand -= 1
             if not self._in_hand and self.in_a_rush:
-                asyncio.get_running_loop().call_later(_LAST_CARDS_SECONDS, self._calm.set)
+                self._end_rush(_LAST_CARDS_SECONDS)
 
     @property
     def in_a_rush(self) -> bool:
@@ -53,9 +59,7 @@ class Pace:
 
     async def after_the_rush(self, rank: float) -> None:
         """For what should not delay a burst's cards."""
-        with suppress(TimeoutError):
-            async with asyncio.timeout(_LONGEST_RUSH_SECONDS):
-                await self._calm.wait()
+        await self._calm.wait()
         await self.give_way(rank)
 
     async def give_way(self, rank: float) -> None:
@@ -68,3 +72,6 @@ class Pace:
         self._unacked.discard(request)
         if not self._unacked:
             self._all_acked.set()
+
+    def _end_rush(self, seconds: float) -> None:
+        asyncio.get_running_loop().call_later(seconds, self._calm.set)
