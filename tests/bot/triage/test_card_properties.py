@@ -1,5 +1,6 @@
 """Whatever a person or a model wrote, Slack takes the message, and it pings and links to no one new."""
 
+from copy import deepcopy
 from typing import get_args
 
 from hypothesis import given, settings
@@ -72,7 +73,7 @@ RECORDS = st.builds(
 
 
 def check(message, may_ping):
-    blocks = blockkit.message_blocks(message.blocks)
+    blocks = blockkit.message_blocks(deepcopy(message.blocks))  # The sandbox writes ids into them.
     shown = Message(Channel("C1", "bugs", []), "2.0", {}, text=message.text, blocks=blocks)
     assert set(shown.pings) <= set(may_ping)
     assert {link.url for link in shown.links} <= {PERMALINK}
@@ -90,7 +91,7 @@ def test_a_card_is_valid_and_pings_only_whoever_was_called(record, related, shar
 @given(RECORDS)
 def test_the_views_behind_a_card_are_valid(record):
     for view in (why_view(record), forms.correct_form(record, "C1"), forms.assign_form(record, "C1")):
-        assert blockkit.view(view, "modal")["blocks"]
+        assert blockkit.view(deepcopy(view), "modal")["blocks"]
 
 
 @given(WORDS)
