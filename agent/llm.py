@@ -27,6 +27,7 @@ _DEFAULT_MODELS = {"api.openai.com": "gpt-6-luna", "api.deepseek.com": "deepseek
 _COMPLETIONS = "/chat/completions"
 _HOSTED_CONCURRENCY = 200
 _LOCAL_CONCURRENCY = 4
+_SLOW_READING, _TOKENS_THAT_TELL_SPEED = 100, 50
 _ATTEMPTS = 3
 _ROOM_TO_REASON = 4000
 
@@ -49,6 +50,8 @@ class ChatModel:
         self.name = settings.model or _DEFAULT_MODELS.get(address.hostname or "", "default")
         self.setup_error: ModelSetupError | None = None
         """The latest sign that a setting is wrong, until a call succeeds."""
+        self.is_slow = False
+        """The server says that it reads under 100 tokens a second, as llama.cpp does on a few cores."""
         self._settings = settings
         self._dialect = Dialect.guess(base_url, self.name)
         self._extra_room = 0
@@ -167,6 +170,9 @@ class ChatModel:
             if one_machine and not self._settings.model_concurrency:
                 # More would only queue there, out of priority order.
                 self._turnstile.limit = _LOCAL_CONCURRENCY
+            timings = completion.get("timings") or {}
+            if timings.get("prompt_n", 0) >= _TOKENS_THAT_TELL_SPEED:
+                self.is_slow = timings.get("prompt_per_second", _SLOW_READING) < _SLOW_READING
             return read_reply(completion)
 
     async def _post(self, request: dict[str, Any], dialect: Dialect, cap: int) -> Any:

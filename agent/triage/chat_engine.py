@@ -12,6 +12,7 @@ from agent.triage.engine import Answer, Case, T
 from agent.triage.excerpt import Excerpt
 from agent.triage.forms import DECISION, LABELS, POINTERS, VERDICT, Extraction, Judgement, schema
 from agent.triage.local import LocalModel
+from agent.triage.local.quotes import pick_quotes
 from agent.triage.systems import system_named_in
 from agent.triage.wording import REASONS
 from schemas.policy import Policy
@@ -22,6 +23,7 @@ _FENCED = re.compile(r"```(?:json)?\s*(\{.*\})\s*```", re.DOTALL | re.IGNORECASE
 
 # Where the built-in model is less sure than this, the chat model is left to its own view.
 _SURE = 0.7
+_BRIEF = 300  # Characters of a long report that a slow model reads.
 _GUESSED = {"problem_type", "severity", "actionable", "category", "priority", "should_escalate"}
 
 
@@ -33,7 +35,7 @@ class ChatEngine:
         self._decide_prompt = prompts.decide_prompt(policy)
 
     async def extract(self, case: Case) -> Answer[Report]:
-        excerpt = Excerpt(case.text)
+        excerpt, is_slow = Excerpt(case.text), self._model.is_slow
 
         def quote(pointer: list[int] | str | None) -> str | None:
             if isinstance(pointer, str):
@@ -45,21 +47,21 @@ class ChatEngine:
             listed = system_named_in(form.affected_system, self._policy) or system_named_in(
                 case.text, self._policy
             )
+            own = pick_quotes(case.text) if is_slow else None  # The model has not read every line.
             return Report(
                 problem_type=form.problem_type,
                 severity=form.severity,
                 affected_system=listed or form.affected_system,
-                description=excerpt.description(form.summary),
-                reproduction_steps=quote(form.steps),
-                context=quote(form.context),
+                description=own.description if own else excerpt.description(form.summary),
+                reproduction_steps=own.steps if own else quote(form.steps),
+                context=own.context if own else quote(form.context),
             )
 
         # Where the description will be the whole report, there is nothing to point at.
         is_whole = excerpt.is_one_line and excerpt.description(1) == case.text
-        asked = LABELS if is_whole else LABELS + POINTERS
-        return await self._ask(
-            case, self._extract_prompt, excerpt.for_extract(), Extraction, asked, to_report
-        )
+        asked = LABELS if is_whole or is_slow else LABELS + POINTERS
+        content = excerpt.brief(_BRIEF) if is_slow else excerpt.for_extract()
+        return await self._ask(case, self._extract_prompt, content, Extraction, asked, to_report)
 
     async def judge(self, case: Case) -> Answer[Verdict]:
         def to_verdict(form: Judgement) -> Verdict:
@@ -70,13 +72,15 @@ class ChatEngine:
                 missing_info=form.missing_info,
             )
 
-        return await self._ask(
-            case, prompts.JUDGE, Excerpt(case.text).for_judge(), Judgement, VERDICT, to_verdict
-        )
+        excerpt = Excerpt(case.text)
+        content = excerpt.brief(_BRIEF) if self._model.is_slow else excerpt.for_judge()
+        return await self._ask(case, prompts.JUDGE, content, Judgement, VERDICT, to_verdict)
 
     async def decide(self, case: Case, report: Report) -> Answer[Decision]:
         found = f"{report.problem_type}, {report.severity} severity, in {report.affected_system}"
-        content = f"{Excerpt(case.text).for_decide(report.description)}\n({found})"
+        excerpt = Excerpt(case.text)
+        read = excerpt.brief(_BRIEF // 2) if self._model.is_slow else excerpt.for_decide(report.description)
+        content = f"{read}\n({found})"
         return await self._ask(case, self._decide_prompt, content, Decision, DECISION, lambda form: form)
 
     def _guess(self, case: Case, asked: tuple[str, ...]) -> str:

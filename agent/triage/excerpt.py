@@ -1,14 +1,15 @@
 """The part of a report that each stage reads. A model on a CPU spends half its time reading.
 
 A short report is read whole. A long one loses what a form hid in comments, and the middle of long
-logs, tables and code. Extract and the judge still read every sentence that the person wrote.
+logs, tables and code. Extract and the judge still read every sentence that the person wrote,
+unless the model is so slow that this would take a minute.
 """
 
 import re
 from itertools import groupby
 from typing import NamedTuple
 
-from agent.text import head_and_tail, width
+from agent.text import clip, head_and_tail, width
 from agent.triage.lines import Lines
 
 GAP = "[…]"
@@ -17,6 +18,7 @@ _OUTPUT_FOR_EXTRACT = 400
 _OUTPUT_FOR_JUDGE = 200
 _LONGEST_OUTPUT_LINE = 200
 _MOST_FAILURES = 3
+_HEADING = 30
 
 _CODE_OR_COMMENT = re.compile(
     r"(?P<code>```.*?```)|^[ \t]*<!--(?:(?!-->|<!--).)*-->[ \t]*$", re.DOTALL | re.MULTILINE
@@ -65,6 +67,16 @@ class Excerpt(Lines):
         failure = next((line.text for line in self._lines if _FAILURE.search(line.text)), "")
         keys = dict.fromkeys(head_and_tail(key, _LONGEST_OUTPUT_LINE) for key in (description, failure))
         return "\n".join([ends, *(key for key in keys if _tidy(key)[:60] not in ends)])
+
+    def brief(self, room: int) -> str:
+        """For a slow model: the first sentences, less a form's headings, and the first failure."""
+        if self._is_short or not self._lines:
+            return self._text
+        title, *rest = self._lines
+        said = [title.text, *(line.text for line in rest if line.written and width(line.text) > _HEADING)]
+        opening = clip("\n".join(said), room * len(self._text) // width(self._text))
+        failure = next((line.text for line in rest if _FAILURE.search(line.text)), "")
+        return opening if failure[:40] in opening else f"{opening}\n{GAP}\n{clip(failure, room // 3)}"
 
     def description(self, number: int) -> str:
         """Never a line that the model was not shown, such as a form's opening comment."""

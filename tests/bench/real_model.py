@@ -20,7 +20,7 @@ from pathlib import Path
 import aiohttp
 
 from tests.bench.arena import SHARED_DATA, contender, read_jsonl, scripted, show
-from tests.support.model_server import STAGE_BY_FIELD, ModelServer, Raw, stage_of
+from tests.support.model_server import DEFAULTS, STAGE_BY_FIELD, ModelServer, Raw, stage_of
 
 BOTS = ("Gatepost", "obvious bot")
 WARM_UP = "Exporting an invoice with more than 1,000 rows returns a 500 on the Billing page."
@@ -64,8 +64,9 @@ class Meter:
 
     async def __call__(self, request):
         if not self.trial:  # Warming up: the model reads the instructions into its cache, and writes nothing.
-            await self._forward(request | {"max_tokens": 1})
-            return scripted(request)
+            timings = (await self._forward(request | {"max_tokens": 1})).get("timings")
+            answer = json.dumps(DEFAULTS[stage_of(request)] | scripted(request))
+            return Raw({"content": answer}, timings=timings)
         completion = await self._forward(request)
         choice, usage = completion["choices"][0], completion["usage"]
         cached = (usage.get("prompt_tokens_details") or {}).get("cached_tokens", 0)
@@ -80,7 +81,7 @@ class Meter:
         )
         with suppress(ValueError):
             self.trial.answers |= json.loads(choice["message"]["content"])
-        return Raw(choice["message"], choice["finish_reason"])
+        return Raw(choice["message"], choice["finish_reason"], completion.get("timings"))
 
     async def _forward(self, request):
         url = f"{os.environ['OPENAI_BASE_URL'].rstrip('/')}/chat/completions"

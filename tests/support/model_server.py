@@ -37,6 +37,7 @@ class Raw:
 
     message: dict
     finish_reason: str = "stop"
+    timings: dict | None = None
 
 
 @dataclass
@@ -135,6 +136,7 @@ class ModelServer:
         usage = {"prompt_tokens": 40, "completion_tokens": 12, "total_tokens": 52}
         head = {"id": "c", "object": "chat.completion", "created": 0, "model": self.model}
         head |= MARKS.get(self.provider, {})
+        head |= {"timings": answer.timings} if answer.timings else {}
         return web.json_response(head | {"choices": [choice], "usage": usage})
 
 

@@ -10,7 +10,7 @@ from agent.triage.local import LocalModel
 from agent.triage.pipeline import Pipeline
 from schemas.policy import Policy
 from tests.support.bots import settings_from
-from tests.support.model_server import STAGE_BY_FIELD
+from tests.support.model_server import STAGE_BY_FIELD, Raw
 
 STEPS = "Open Billing and click Export."
 REPORT = f"The invoice export returns a 500 for large accounts.\n{STEPS}\nChrome 120 on macOS"
@@ -77,3 +77,23 @@ async def test_the_chat_model_is_told_the_built_in_guess_and_may_overrule_it(mod
     result = await triage("something is off with the app, not sure what")
     assert model.asked("judge")[0]["messages"][-1]["content"].endswith('Guess: {"actionable":false}')
     assert result.verdict.actionable
+
+
+@pytest.mark.parametrize(("speed", "reads_it_all"), [(30, False), (900, True)])
+async def test_a_slow_server_reads_an_opening_and_the_steps_are_still_quoted(
+    model, triage, speed, reads_it_all
+):
+    timings = {"prompt_n": 200, "prompt_per_second": speed}
+    model.script("judge", Raw({"content": '{"actionable": true}'}, timings=timings))
+    await triage(REPORT)
+    story = "\n".join(
+        f"We noticed it once more on day {day} of the month, in the afternoon." for day in range(20)
+    )
+    model.script("extract", {"steps": [23, 24]})
+    result = await triage(f"Exports fail for big customers\n{story}\nTimeoutError: no reply\n{STEPS}")
+
+    read = model.asked("judge")[-1]["messages"][-1]["content"]
+    assert ("day 12" in read) == reads_it_all
+    assert "Exports fail" in read
+    assert "TimeoutError" in read
+    assert result.report.reproduction_steps == STEPS
