@@ -32,6 +32,7 @@ class ChatEngine:
         self._model, self._local, self._policy = model, local, policy
         self.name = model.name
         self._extract_prompt = prompts.extract_prompt(policy)
+        self._label_prompt = prompts.extract_prompt(policy, labels_only=True)
         self._decide_prompt = prompts.decide_prompt(policy)
 
     async def extract(self, case: Case) -> Answer[Report]:
@@ -59,9 +60,14 @@ class ChatEngine:
 
         # Where the description will be the whole report, there is nothing to point at.
         is_whole = excerpt.is_one_line and excerpt.description(1) == case.text
-        asked = LABELS if is_whole or is_slow else LABELS + POINTERS
-        content = excerpt.brief(_BRIEF) if is_slow else excerpt.for_extract()
-        return await self._ask(case, self._extract_prompt, content, Extraction, asked, to_report)
+        asked = LABELS if is_whole else LABELS + POINTERS
+        if is_slow:
+            return await self._ask(
+                case, self._label_prompt, excerpt.brief(_BRIEF), Extraction, LABELS, to_report
+            )
+        return await self._ask(
+            case, self._extract_prompt, excerpt.for_extract(), Extraction, asked, to_report
+        )
 
     async def judge(self, case: Case) -> Answer[Verdict]:
         def to_verdict(form: Judgement) -> Verdict:
