@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, TypeVar
+from typing import Any, Literal
 
-from pydantic import BaseModel, ValidationError
+from pydantic import ValidationError
 
 from agent.llm import ChatModel, Message
-from agent.triage import prompts
+from agent.triage import brief_prompts, forms, prompts
 from agent.triage.engine import Answer, Case, T
 from agent.triage.excerpt import Excerpt
-from agent.triage.forms import DECISION, LABELS, POINTERS, VERDICT, Extraction, Judgement, schema
+from agent.triage.forms import DECISION, LABELS, POINTERS, VERDICT, Extraction, Form, Judgement
 from agent.triage.local import LocalModel
 from agent.triage.local.quotes import pick_quotes
 from agent.triage.systems import system_named_in
@@ -18,12 +18,11 @@ from agent.triage.wording import REASONS
 from schemas.policy import Policy
 from schemas.triage import Decision, Report, Verdict
 
-_Form = TypeVar("_Form", bound=BaseModel)
 _FENCED = re.compile(r"```(?:json)?\s*(\{.*\})\s*```", re.DOTALL | re.IGNORECASE)
 
 # Where the built-in model is less sure than this, the chat model is left to its own view.
 _SURE = 0.7
-_BRIEF = 300  # Characters of a long report that a slow model reads.
+_BRIEF = 240  # Characters of a long report that a slow model reads.
 _GUESSED = {"problem_type", "severity", "actionable", "category", "priority", "should_escalate"}
 
 
@@ -31,9 +30,7 @@ class ChatEngine:
     def __init__(self, model: ChatModel, local: LocalModel, policy: Policy) -> None:
         self._model, self._local, self._policy = model, local, policy
         self.name = model.name
-        self._extract_prompt = prompts.extract_prompt(policy)
-        self._label_prompt = prompts.extract_prompt(policy, labels_only=True)
-        self._decide_prompt = prompts.decide_prompt(policy)
+        self._full, self._brief = prompts.instructions(policy), brief_prompts.instructions(policy)
 
     async def extract(self, case: Case) -> Answer[Report]:
         excerpt, is_slow = Excerpt(case.text), self._model.is_slow
@@ -60,14 +57,9 @@ class ChatEngine:
 
         # Where the description will be the whole report, there is nothing to point at.
         is_whole = excerpt.is_one_line and excerpt.description(1) == case.text
-        asked = LABELS if is_whole else LABELS + POINTERS
-        if is_slow:
-            return await self._ask(
-                case, self._label_prompt, excerpt.brief(_BRIEF), Extraction, LABELS, to_report
-            )
-        return await self._ask(
-            case, self._extract_prompt, excerpt.for_extract(), Extraction, asked, to_report
-        )
+        asked = LABELS if is_whole or is_slow else LABELS + POINTERS
+        content = excerpt.brief(_BRIEF) if is_slow else excerpt.for_extract()
+        return await self._ask(case, "extract", content, Extraction, asked, to_report)
 
     async def judge(self, case: Case) -> Answer[Verdict]:
         def to_verdict(form: Judgement) -> Verdict:
@@ -80,50 +72,55 @@ class ChatEngine:
 
         excerpt = Excerpt(case.text)
         content = excerpt.brief(_BRIEF) if self._model.is_slow else excerpt.for_judge()
-        return await self._ask(case, prompts.JUDGE, content, Judgement, VERDICT, to_verdict)
+        return await self._ask(case, "judge", content, Judgement, VERDICT, to_verdict)
 
     async def decide(self, case: Case, report: Report) -> Answer[Decision]:
         found = f"{report.problem_type}, {report.severity} severity, in {report.affected_system}"
         excerpt = Excerpt(case.text)
         read = excerpt.brief(_BRIEF // 2) if self._model.is_slow else excerpt.for_decide(report.description)
         content = f"{read}\n({found})"
-        return await self._ask(case, self._decide_prompt, content, Decision, DECISION, lambda form: form)
+        return await self._ask(case, "decide", content, Decision, DECISION, lambda form: form)
 
-    def _guess(self, case: Case, asked: tuple[str, ...]) -> str:
+    def _guess(self, case: Case, names: dict[str, str]) -> str:
         """Alone, a small model judges little better than chance and calls ordinary bugs critical."""
         likely = {
-            field: _likely(self._local.chances(case.reading, field)) for field in asked if field in _GUESSED
+            name: _likely(self._local.chances(case.reading, field))
+            for field, name in names.items()
+            if field in _GUESSED
         }
-        return prompts.guess({field: label for field, label in likely.items() if label is not None})
+        return prompts.guess({name: label for name, label in likely.items() if label is not None})
 
     async def _ask(
         self,
         case: Case,
-        instructions: str,
+        stage: Literal["extract", "judge", "decide"],
         content: str,
-        form: type[_Form],
+        form: type[Form],
         asked: tuple[str, ...],
-        to_contract: Callable[[_Form], T],
+        to_contract: Callable[[Form], T],
     ) -> Answer[T]:
         """An invalid answer gets one request to repair it."""
-        question = prompts.precedents(case.lessons, set(asked)) + content + self._guess(case, asked)
+        instructions = self._brief if self._model.is_slow else self._full
+        names = {field: instructions.names.get(field, field) for field in asked}
+        schema, guess = forms.schema(form, names), self._guess(case, names)
+        if self._model.is_slow and stage == "judge":
+            schema["required"] = ["actionable"]  # A yes needs no more words, and llama.cpp allows it.
         messages: list[Message] = [
-            {"role": "system", "content": instructions},
-            {"role": "user", "content": question},
+            *getattr(instructions, stage),
+            {"role": "user", "content": prompts.precedents(case.lessons, set(asked)) + content + guess},
         ]
         tokens = 0
         for _ in range(2):
             reply = await self._model.fill(
-                messages, form.__name__, schema(form, asked), asker=case.asker, urgent=case.urgent
+                messages, form.__name__, schema, asker=case.asker, urgent=case.urgent
             )
             tokens += reply.tokens
             if reply.refused:
                 return Answer(None, tokens=tokens, declined=True)
             fenced = _FENCED.search(reply.text) if not reply.text.startswith("{") else None
             try:
-                return Answer(
-                    to_contract(form.model_validate_json(fenced[1] if fenced else reply.text)), tokens=tokens
-                )
+                filled = forms.read(form, names, fenced[1] if fenced else reply.text)
+                return Answer(to_contract(filled), tokens=tokens)
             except ValidationError as invalid:
                 violations = ["it was cut off"] if reply.cut_off else _violations(invalid)
             repair = prompts.REPAIR.format(violations="; ".join(violations))

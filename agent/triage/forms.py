@@ -1,9 +1,10 @@
 """What a chat model fills in: the contracts, cut down to what is quick to write and cannot be invented."""
 
 import functools
-from typing import Annotated, Any, get_args
+from collections.abc import Mapping
+from typing import Annotated, Any, TypeVar, get_args
 
-from pydantic import AliasChoices, BaseModel, Field, StrictBool, WithJsonSchema
+from pydantic import AliasChoices, BaseModel, Field, StrictBool, TypeAdapter, WithJsonSchema
 from pydantic.json_schema import SkipJsonSchema
 
 from agent.dialect import strict
@@ -41,7 +42,18 @@ class Judgement(BaseModel):
     reason: Annotated[str, Field(json_schema_extra={"maxLength": 200})] = ""
 
 
-@functools.cache
-def schema(form: type[BaseModel], asked: tuple[str, ...]) -> dict[str, Any]:
-    whole = form.model_json_schema()
-    return dict(strict(whole | {"properties": {name: whole["properties"][name] for name in asked}}))
+Form = TypeVar("Form", bound=BaseModel)
+_OBJECT = TypeAdapter(dict[str, Any])
+_schema_of = functools.cache(lambda form: strict(form.model_json_schema()))
+
+
+def schema(form: type[BaseModel], names: Mapping[str, str]) -> dict[str, Any]:
+    """`names` maps the fields that are asked for to what the model calls them."""
+    whole = _schema_of(form)
+    fields = {name: whole["properties"][field] for field, name in names.items()}
+    return dict(whole, properties=fields, required=list(fields))
+
+
+def read(form: type[Form], names: Mapping[str, str], answer: str) -> Form:
+    given = _OBJECT.validate_json(answer)
+    return form.model_validate(given | {field: given[name] for field, name in names.items() if name in given})

@@ -1,7 +1,8 @@
 """From report to card on a real model, beside the obvious bot: python -m tests.bench.real_model
 
 OPENAI_BASE_URL and GATEPOST_MODEL name the model. The bots take turns, one report at a time, so that
-whatever else the machine does falls on both.
+whatever else the machine does falls on both. Where Gatepost decides and the obvious bot's judge says no,
+the obvious bot is made to decide too, and is timed both ways: to its refusal, and through three calls.
 """
 
 import argparse
@@ -14,16 +15,21 @@ import time
 from collections import Counter
 from contextlib import AsyncExitStack, suppress
 from dataclasses import dataclass, field
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 
 import aiohttp
 
+from agent.triage.brief_prompts import NAMES
 from tests.bench.arena import SHARED_DATA, contender, read_jsonl, scripted, show
 from tests.support.model_server import DEFAULTS, STAGE_BY_FIELD, ModelServer, Raw, stage_of
 
 BOTS = ("Gatepost", "obvious bot")
-WARM_UP = "Exporting an invoice with more than 1,000 rows returns a 500 on the Billing page."
+# Two, because the first tells Gatepost how fast the server is, and so which instructions to use.
+WARM_UPS = (
+    "Exporting an invoice with more than 1,000 rows returns a 500 on the Billing page.",
+    "The avatar cropper on the Profile page turns portrait photos sideways in Safari.",
+)
 LABELS = ("problem_type", "severity", "actionable", "category", "priority")
 # Each set's file, and the labels by which its sample is balanced.
 SETS = {
@@ -42,10 +48,14 @@ class Trial:
     answers: dict = field(default_factory=dict)
     tokens: Counter = field(default_factory=Counter)
     answered_at: float = 0
+    must_decide: bool = False
+    overruled_at: float | None = None
+    seconds_unforced: float | None = None
 
     def __str__(self):
         labels = " ".join(str(self.answers.get(label, "-")) for label in LABELS)
-        return f"{self.seconds or 0:6.1f} s {self.tokens['output tokens']:4} tokens  {labels}"
+        seconds = f"{self.seconds_unforced or 0:6.1f} s {self.seconds or 0:6.1f} s"
+        return f"{seconds} {self.tokens['output tokens']:4} tokens  {labels}"
 
     @property
     def pages(self):
@@ -80,7 +90,11 @@ class Meter:
             }
         )
         with suppress(ValueError):
-            self.trial.answers |= json.loads(choice["message"]["content"])
+            said = json.loads(choice["message"]["content"])
+            self.trial.answers |= said | {field: said[name] for field, name in NAMES.items() if name in said}
+            if self.trial.must_decide and said.get("actionable") is False:
+                self.trial.overruled_at = time.monotonic()
+                choice["message"]["content"] = json.dumps(said | {"actionable": True})
         return Raw(choice["message"], choice["finish_reason"], completion.get("timings"))
 
     async def _forward(self, request):
@@ -101,9 +115,9 @@ def sample(name, count):
     return list(chain.from_iterable(zip(*groups.values(), strict=False)))[:count]
 
 
-async def try_report(bot, model, meter, text):
+async def try_report(bot, model, meter, text, must_decide):
     """The card that counts is the one drawn after the model's last answer, not a provisional one."""
-    trial = meter.trial = Trial()
+    trial = meter.trial = Trial(must_decide=must_decide)
     message = await bot.post(text)
 
     def is_over():
@@ -111,6 +125,7 @@ async def try_report(bot, model, meter, text):
             return False
         if message.replies and message.replies[0].updated_at > trial.answered_at:
             trial.seconds = message.replies[0].updated_at - message.posted_at
+            trial.seconds_unforced = (trial.overruled_at or message.replies[0].updated_at) - message.posted_at
             return True
         return time.monotonic() - max(message.posted_at, trial.answered_at) > SILENCE
 
@@ -133,7 +148,8 @@ def figures(rows, own, other):
     calm = [trial for row, trial in zip(rows, own, strict=True) if row.get("kind") != "urgent"]
     found = {
         "reports with a card": sum(bool(trial.seconds) for trial in own),
-        "reports decided": sum("priority" in trial.answers for trial in own),
+        "passed by its judge": sum(trial.answers.get("actionable", False) for trial in own),
+        "seconds, left to stop at the judge": f"{statistics.mean(t.seconds_unforced for t in carded):.1f}",
         "seconds to the card, mean": f"{statistics.mean(trial.seconds for trial in carded):.1f}",
         "seconds to the card, median": f"{statistics.median(trial.seconds for trial in carded):.1f}",
         f"mean of the {len(decided)} that both decided": f"{statistics.mean(decided):.1f}" if decided else "",
@@ -160,17 +176,18 @@ async def main(options):
         http = await stack.enter_async_context(aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(PATIENCE)))
         meter = Meter(http)
         model = await stack.enter_async_context(
-            ModelServer(model=os.environ.get("GATEPOST_MODEL", "default"))
+            ModelServer("llama.cpp", model=os.environ.get("GATEPOST_MODEL", "default"))
         )
         model.always |= dict.fromkeys(STAGE_BY_FIELD.values(), meter)
         env = model.env() | {"GATEPOST_MODEL_DEADLINE_SECONDS": str(PATIENCE)}
         bots = {name: await stack.enter_async_context(contender(name, env)) for name in BOTS}
-        for bot in bots.values():
-            message = await bot.post(WARM_UP)
+        for bot, text in product(bots.values(), WARM_UPS):
+            message = await bot.post(text)
             await bot.slack.until(lambda message=message: message.replies, PATIENCE)
         for row in rows:
             for name, bot in bots.items():
-                trial = await try_report(bot, model, meter, row["text"])
+                must_decide = name != "Gatepost" and "priority" in trials["Gatepost"][-1].answers
+                trial = await try_report(bot, model, meter, row["text"], must_decide)
                 trials[name].append(trial)
                 print(f"{name:<12}{trial}", flush=True)
             if time.monotonic() > give_up:

@@ -145,6 +145,8 @@ def stage_of(request):
         return "chat"
     fields = shape["json_schema"]["schema"]["properties"] if "json_schema" in shape else None
     described = fields or request["messages"][0]["content"]
+    if fields and "severity" in fields:  # A slow server is asked under shorter names.
+        return "extract"
     return next((stage for name, stage in STAGE_BY_FIELD.items() if name in described), "chat")
 
 
@@ -165,8 +167,9 @@ def _complaint(provider, request):
             shape.get("type") == "json_object" and "JSON" not in str(messages),
             "The prompt must contain 'JSON'",
         ),
-        ("json_schema" in shape and not _is_strict(shape["json_schema"]["schema"]), "Invalid schema"),
     ]
+    if provider != "llama.cpp" and "json_schema" in shape:
+        rules += [(not _is_strict(shape["json_schema"]["schema"]), "Invalid schema")]
     if provider == "openai":
         reasoning = request.get("reasoning_effort") != "none"
         rules += [

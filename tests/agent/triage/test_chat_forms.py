@@ -83,6 +83,7 @@ async def test_the_chat_model_is_told_the_built_in_guess_and_may_overrule_it(mod
 async def test_a_slow_server_reads_an_opening_and_the_steps_are_still_quoted(
     model, triage, speed, reads_it_all
 ):
+    model.provider = "llama.cpp"
     timings = {"prompt_n": 200, "prompt_per_second": speed}
     model.script("judge", Raw({"content": '{"actionable": true}'}, timings=timings))
     await triage(REPORT)
@@ -97,3 +98,24 @@ async def test_a_slow_server_reads_an_opening_and_the_steps_are_still_quoted(
     assert "Exports fail" in read
     assert "TimeoutError" in read
     assert result.report.reproduction_steps == STEPS
+
+
+async def test_a_slow_server_answers_under_short_names_and_is_held_to_the_same_contracts(model, triage):
+    model.provider = "llama.cpp"
+    timings = {"prompt_n": 200, "prompt_per_second": 30}
+    model.script("judge", Raw({"content": '{"actionable": true}'}, timings=timings))
+    await triage(REPORT)
+    decision = {"page": False, "priority": "P3", "category": "task", "next": "Fix it", "effort": "< 1h"}
+    model.always |= {
+        "extract": '{"type":"performance","severity":"low","system":"export"}',
+        "judge": '{"actionable":true}',
+        "decide": json.dumps(decision),
+    }
+    result = await triage(REPORT)
+    assert (result.report.problem_type, result.report.affected_system) == ("performance", "export")
+    assert (result.decision.suggested_action, result.decision.estimated_effort) == ("Fix it", "< 1h")
+    assert model.asked("decide")[-1]["response_format"]["json_schema"]["schema"]["required"] == list(decision)
+
+    model.always["decide"] = json.dumps(decision | {"next": "x" * 201})
+    result = await triage(REPORT)
+    assert (result.outcome, result.stage, result.decision) == ("rejected", "output", None)
