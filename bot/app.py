@@ -43,6 +43,7 @@ async def serve(settings: Settings) -> None:
     async def run() -> None:
         async with running(settings):
             gc.freeze()  # Otherwise each full collection walks every imported module, and delays acks.
+            gc.set_threshold(20_000, 3, 3)  # At the default, collections take an eighth of a burst.
             await asyncio.Future()
 
     bot, signalled = asyncio.create_task(run()), asyncio.create_task(stopping.wait())
@@ -87,9 +88,9 @@ async def _open_services(settings: Settings, stack: AsyncExitStack) -> Services:
             "`gatepost init` walks you through it."
         )
     policy = load_policy(settings.policy_file)
+    stack.enter_context(sole_use(settings))  # First, or it would migrate the tables under a running bot.
     database = open_database(settings)
     stack.callback(database.close)
-    stack.enter_context(sole_use(settings))
     locks = Locks(database)
     stack.callback(locks.close)
     model = ChatModel(settings) if settings.has_chat_model else None

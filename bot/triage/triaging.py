@@ -23,8 +23,8 @@ log = structlog.get_logger()
 
 # How long an alert waits for the chat model, before the built-in one stands in.
 _URGENT_PATIENCE_SECONDS = 1.5
-# In a rush, model calls are started first: the wait for them costs nothing.
-_STARTING, _FINISHING = 1, 2
+# In a rush, model calls are started first, and the rest is done while they are awaited.
+_STARTING, _MATCHING, _FINISHING = 1, 2, 3
 
 
 async def triage(desk: Desk, report_id: int, revision: int) -> None:
@@ -52,6 +52,7 @@ async def _triage(desk: Desk, record: Record) -> None:
     reading = await desk.pipeline.read(cleaned.text)
 
     async def find_matches() -> list[Match]:
+        await desk.give_way(record, _MATCHING)
         visible = await audience
         found = await desk.memory.match(record.id, reading, visible) if cleaned.text else []
         if found and record.found_urgent and not record.result:
