@@ -48,9 +48,7 @@ def open_database(settings: Settings) -> Database:
             database.close()
             raise
     except OSError as error:
-        raise GatepostError(
-            f"Cannot write to {settings.data_dir}: {error.strerror}. Mend that, or change GATEPOST_DATA_DIR."
-        ) from error
+        raise _unwritable(settings, error) from error
     except sa.exc.DatabaseError as error:
         raise GatepostError(f"The database cannot be opened: {error.orig}") from error
     return database
@@ -67,6 +65,8 @@ def sole_use(settings: Settings) -> Iterator[None]:
         raise GatepostError(
             f"Another Gatepost is running on {settings.data_dir}. Stop it first; replicas need Postgres."
         ) from None
+    except OSError as error:
+        raise _unwritable(settings, error) from error
     try:
         yield
     finally:
@@ -97,6 +97,12 @@ def stored_key(settings: Settings) -> str | None:
     if min(len(key.strip()) for key in keys.split(",")) < _SHORTEST_KEY:
         raise GatepostError("GATEPOST_SECRET_KEY is too short. Make one with: openssl rand -base64 32")
     return keys
+
+
+def _unwritable(settings: Settings, error: OSError) -> GatepostError:
+    return GatepostError(
+        f"Cannot write to {settings.data_dir}: {error.strerror}. Mend that, or change GATEPOST_DATA_DIR."
+    )
 
 
 def _migrate(connection: sa.Connection) -> None:

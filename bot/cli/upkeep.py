@@ -40,7 +40,7 @@ def rotate_key() -> None:
     from bot.config import load_settings
 
     settings = load_settings()
-    typer.echo(f"Encrypted {rotation.rotate_key(settings):,} values with the new key.")
+    typer.echo(f"Values encrypted with the new key: {rotation.rotate_key(settings):,}.")
     if settings.secret_key:
         typer.echo("Now keep only the first key in GATEPOST_SECRET_KEY. Earlier backups need the old one.")
     else:
