@@ -24,7 +24,7 @@ from bot.config import load_policy
 from bot.jobs import Jobs
 from bot.logs import configure_logs
 from bot.services import Services
-from bot.slack.api import SlackApi
+from bot.slack.api import IDLE, SlackApi
 from bot.slack.connection import connected, create_bolt_app
 from bot.slack.directory import Directory
 from bot.slack.poster import Poster
@@ -43,7 +43,7 @@ async def serve(settings: Settings) -> None:
     async def run() -> None:
         async with running(settings):
             gc.freeze()  # Otherwise each full collection walks every imported module, and delays acks.
-            gc.set_threshold(20_000, 3, 3)  # At the default, collections take an eighth of a burst.
+            gc.set_threshold(20_000)  # At the default, collections take an eighth of a burst.
             await asyncio.Future()
 
     bot, signalled = asyncio.create_task(run()), asyncio.create_task(stopping.wait())
@@ -65,6 +65,7 @@ async def running(settings: Settings) -> AsyncIterator[Services]:
         await mail.install(app, services, await triage.install(app, services))
 
         services.background.every(3600, functools.partial(_tidy, services))
+        services.background.every(60, functools.partial(_collect_garbage, services), at_start=False)
         shared = services.database.is_postgres
         services.background.every(2 if shared else 10, services.jobs.rescue.look)
         if shared:
@@ -115,6 +116,12 @@ async def _open_services(settings: Settings, stack: AsyncExitStack) -> Services:
         site=web.Application(),
         resources=await stack.enter_async_context(AsyncExitStack()),
     )
+
+
+async def _collect_garbage(services: Services) -> None:
+    """At a calm moment, so that the collector has less to do at a busy one."""
+    await services.pace.after_the_rush(IDLE)
+    gc.collect()
 
 
 async def _tidy(services: Services) -> None:
