@@ -16,7 +16,8 @@ _BLANKS = ("", "null", "none", "nan", "n/a", "na")
 
 
 def _key(value: Any) -> str:
-    return _NOT_PART_OF_A_LABEL.sub("", unicodedata.normalize("NFKC", str(value))).lower().rstrip(".。")
+    start = str(value).strip()[:100]  # No label is longer, and normalising can take quadratic time.
+    return _NOT_PART_OF_A_LABEL.sub("", unicodedata.normalize("NFKC", start)).lower().rstrip(".。")
 
 
 def _by_key(choices: Any) -> dict[str, Any]:
