@@ -4,6 +4,7 @@ import asyncio
 import json
 import random
 import re
+import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -50,8 +51,9 @@ class ChatModel:
         self.name = settings.model or _DEFAULT_MODELS.get(address.hostname or "", "default")
         self.setup_error: ModelSetupError | None = None
         """The latest sign that a setting is wrong, until a call succeeds."""
-        self.is_slow = False
-        """The server says that it reads under 100 tokens a second, as llama.cpp does on a few cores."""
+        self._is_slow = False
+        self._sounding: asyncio.Task[None] | None = None
+        self._address = address
         self._settings = settings
         self._dialect = Dialect.guess(base_url, self.name)
         self._extra_room = 0
@@ -76,7 +78,28 @@ class ChatModel:
         """How many calls may be under way at once."""
         return self._turnstile.limit
 
+    async def is_slow(self) -> bool:
+        """Whether the server says that it reads under 100 tokens a second, as llama.cpp on few cores does."""
+        self._sounding = self._sounding or asyncio.create_task(self._sound())
+        await asyncio.shield(self._sounding)
+        return self._is_slow
+
+    async def _sound(self) -> None:
+        """Times a llama.cpp server before its first report, which might otherwise outlast the deadline."""
+        if self._address.scheme != "http":
+            return
+        props = self._address._replace(path=self._address.path.removesuffix("/v1") + "/props").geturl()
+        with suppress(Exception):  # The real calls name what is wrong, and their answers tell the speed too.
+            async with asyncio.timeout(2), self._http.get(props) as answer:
+                is_llama_cpp = "total_slots" in await answer.json()
+            if is_llama_cpp:
+                uncached = {"role": "user", "content": secrets.token_hex(_TOKENS_THAT_TELL_SPEED)}
+                async with asyncio.timeout(self._settings.model_deadline_seconds):
+                    await self._negotiate({"messages": [uncached]}, cap=1)
+
     async def close(self) -> None:
+        if self._sounding:
+            self._sounding.cancel()
         await self._http.close()
 
     async def fill(
@@ -172,7 +195,7 @@ class ChatModel:
                 self._turnstile.limit = _LOCAL_CONCURRENCY
             timings = completion.get("timings") or {}
             if timings.get("prompt_n", 0) >= _TOKENS_THAT_TELL_SPEED:
-                self.is_slow = timings.get("prompt_per_second", _SLOW_READING) < _SLOW_READING
+                self._is_slow = timings.get("prompt_per_second", _SLOW_READING) < _SLOW_READING
             return read_reply(completion)
 
     async def _post(self, request: dict[str, Any], dialect: Dialect, cap: int) -> Any:

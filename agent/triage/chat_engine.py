@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any, Literal
+from typing import Any, Literal, get_args
 
 from pydantic import ValidationError
 
@@ -16,7 +16,7 @@ from agent.triage.local.quotes import pick_quotes
 from agent.triage.systems import system_named_in
 from agent.triage.wording import REASONS
 from schemas.policy import Policy
-from schemas.triage import Decision, Report, Verdict
+from schemas.triage import Decision, Language, Report, Verdict
 
 _FENCED = re.compile(r"```(?:json)?\s*(\{.*\})\s*```", re.DOTALL | re.IGNORECASE)
 
@@ -30,10 +30,11 @@ class ChatEngine:
     def __init__(self, model: ChatModel, local: LocalModel, policy: Policy) -> None:
         self._model, self._local, self._policy = model, local, policy
         self.name = model.name
-        self._full, self._brief = prompts.instructions(policy), brief_prompts.instructions(policy)
+        self._full = prompts.instructions(policy)
+        self._brief = {each: brief_prompts.instructions(policy, each) for each in get_args(Language)}
 
     async def extract(self, case: Case) -> Answer[Report]:
-        excerpt, is_slow = Excerpt(case.text), self._model.is_slow
+        excerpt, is_slow = Excerpt(case.text), await self._model.is_slow()
 
         def quote(pointer: list[int] | str | None) -> str | None:
             if isinstance(pointer, str):
@@ -59,7 +60,7 @@ class ChatEngine:
         is_whole = excerpt.is_one_line and excerpt.description(1) == case.text
         asked = LABELS if is_whole or is_slow else LABELS + POINTERS
         content = excerpt.brief(_BRIEF) if is_slow else excerpt.for_extract()
-        return await self._ask(case, "extract", content, Extraction, asked, to_report)
+        return await self._ask(case, "extract", is_slow, content, Extraction, asked, to_report)
 
     async def judge(self, case: Case) -> Answer[Verdict]:
         def to_verdict(form: Judgement) -> Verdict:
@@ -70,16 +71,16 @@ class ChatEngine:
                 missing_info=form.missing_info,
             )
 
-        excerpt = Excerpt(case.text)
-        content = excerpt.brief(_BRIEF) if self._model.is_slow else excerpt.for_judge()
-        return await self._ask(case, "judge", content, Judgement, VERDICT, to_verdict)
+        excerpt, is_slow = Excerpt(case.text), await self._model.is_slow()
+        content = excerpt.brief(_BRIEF) if is_slow else excerpt.for_judge()
+        return await self._ask(case, "judge", is_slow, content, Judgement, VERDICT, to_verdict)
 
     async def decide(self, case: Case, report: Report) -> Answer[Decision]:
         found = f"{report.problem_type}, {report.severity} severity, in {report.affected_system}"
-        excerpt = Excerpt(case.text)
-        read = excerpt.brief(_BRIEF // 2) if self._model.is_slow else excerpt.for_decide(report.description)
+        excerpt, is_slow = Excerpt(case.text), await self._model.is_slow()
+        read = excerpt.brief(_BRIEF // 2) if is_slow else excerpt.for_decide(report.description)
         content = f"{read}\n({found})"
-        return await self._ask(case, "decide", content, Decision, DECISION, lambda form: form)
+        return await self._ask(case, "decide", is_slow, content, Decision, DECISION, lambda form: form)
 
     def _guess(self, case: Case, names: dict[str, str]) -> str:
         """Alone, a small model judges little better than chance and calls ordinary bugs critical."""
@@ -94,20 +95,21 @@ class ChatEngine:
         self,
         case: Case,
         stage: Literal["extract", "judge", "decide"],
+        is_slow: bool,
         content: str,
         form: type[Form],
         asked: tuple[str, ...],
         to_contract: Callable[[Form], T],
     ) -> Answer[T]:
         """An invalid answer gets one request to repair it."""
-        instructions = self._brief if self._model.is_slow else self._full
+        instructions = self._brief[case.language] if is_slow else self._full
         names = {field: instructions.names.get(field, field) for field in asked}
         schema, guess = forms.schema(form, names), self._guess(case, names)
-        if self._model.is_slow and stage == "judge":
+        if is_slow and stage == "judge":
             schema["required"] = ["actionable"]  # A yes needs no more words, and llama.cpp allows it.
         messages: list[Message] = [
             *getattr(instructions, stage),
-            {"role": "user", "content": prompts.precedents(case.lessons, set(asked)) + content + guess},
+            {"role": "user", "content": prompts.precedents(case.lessons, names) + content + guess},
         ]
         tokens = 0
         for _ in range(2):
@@ -122,7 +124,7 @@ class ChatEngine:
                 filled = forms.read(form, names, fenced[1] if fenced else reply.text)
                 return Answer(to_contract(filled), tokens=tokens)
             except ValidationError as invalid:
-                violations = ["it was cut off"] if reply.cut_off else _violations(invalid)
+                violations = ["it was cut off"] if reply.cut_off else _violations(invalid, names)
             repair = prompts.REPAIR.format(violations="; ".join(violations))
             messages += [{"role": "assistant", "content": reply.text}, {"role": "user", "content": repair}]
         return Answer(None, violations, tokens)
@@ -136,9 +138,9 @@ def _likely(chances: dict[Any, float]) -> object:
     return f"{first} or {second}" if others and chances[first] + chances[second] >= _SURE else None
 
 
-def _violations(invalid: ValidationError) -> list[str]:
+def _violations(invalid: ValidationError, names: dict[Any, str]) -> list[str]:
     """Names the rules that were broken, and repeats nothing of the answer."""
     return [
-        f"{error['loc'][0]}: {error['msg']}" if error["loc"] else error["msg"]
+        f"{names.get(where[0], where[0])}: {error['msg']}" if (where := error["loc"]) else error["msg"]
         for error in invalid.errors()[:6]
     ]

@@ -123,15 +123,20 @@ def listed_priorities(policy: Policy) -> str:
     return ", ".join(f"{level} ({meaning})" for level, meaning in (_PRIORITIES | policy.priorities).items())
 
 
+def compact(fields: Mapping[str, object]) -> str:
+    return json.dumps(fields, separators=(",", ":"), ensure_ascii=False)
+
+
 def guess(labels: Mapping[str, object]) -> str:
-    return f"\n\nGuess: {json.dumps(labels, separators=(',', ':'))}" if labels else ""
+    return f"\n\nGuess: {compact(labels)}" if labels else ""
 
 
-def precedents(lessons: list[Lesson], fields: set[str]) -> str:
+def precedents(lessons: list[Lesson], names: Mapping[str, str]) -> str:
     """How the team labelled the nearest earlier reports, as far as one stage needs to know."""
     lines = [
-        f"{json.dumps(one_line(lesson.text, 200), ensure_ascii=False)} → {labels}"
+        f"{json.dumps(one_line(lesson.text, 200), ensure_ascii=False)} → "
+        + compact({names[field]: label for field, label in labels.items()})
         for lesson in lessons
-        if (labels := lesson.labels.model_dump_json(include=fields, exclude_none=True)) != "{}"
+        if (labels := lesson.labels.model_dump(include=set(names), exclude_none=True))
     ]
     return "\n".join(["The team labelled similar reports so:", *lines, "", "Report:", ""]) if lines else ""

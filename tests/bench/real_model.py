@@ -22,13 +22,12 @@ import aiohttp
 
 from agent.triage.brief_prompts import NAMES
 from tests.bench.arena import SHARED_DATA, contender, read_jsonl, scripted, show
-from tests.support.model_server import DEFAULTS, STAGE_BY_FIELD, ModelServer, Raw, stage_of
+from tests.support.model_server import DEFAULTS, ModelServer, Raw, stage_of
 
 BOTS = ("Gatepost", "obvious bot")
-# Two, because the first tells Gatepost how fast the server is, and so which instructions to use.
 WARM_UPS = (
     "Exporting an invoice with more than 1,000 rows returns a 500 on the Billing page.",
-    "The avatar cropper on the Profile page turns portrait photos sideways in Safari.",
+    "个人主页的头像裁剪在 Safari 里会把竖着的照片转成横的。",
 )
 LABELS = ("problem_type", "severity", "actionable", "category", "priority")
 # Each set's file, and the labels by which its sample is balanced.
@@ -60,9 +59,8 @@ class Trial:
     @property
     def pages(self):
         said = self.answers
-        return (
-            said.get("severity") == "critical" or said.get("priority") == "P0" or said.get("should_escalate")
-        )
+        escalates = not self.overruled_at and (said.get("priority") == "P0" or said.get("should_escalate"))
+        return said.get("severity") == "critical" or escalates
 
 
 class Meter:
@@ -73,6 +71,8 @@ class Meter:
         self.trial = None
 
     async def __call__(self, request):
+        if stage_of(request) == "chat":  # Gatepost times the server, once.
+            return Raw({"content": "."}, timings=(await self._forward(request)).get("timings"))
         if not self.trial:  # Warming up: the model reads the instructions into its cache, and writes nothing.
             timings = (await self._forward(request | {"max_tokens": 1})).get("timings")
             answer = json.dumps(DEFAULTS[stage_of(request)] | scripted(request))
@@ -178,7 +178,7 @@ async def main(options):
         model = await stack.enter_async_context(
             ModelServer("llama.cpp", model=os.environ.get("GATEPOST_MODEL", "default"))
         )
-        model.always |= dict.fromkeys(STAGE_BY_FIELD.values(), meter)
+        model.always |= dict.fromkeys(model.always, meter)
         env = model.env() | {"GATEPOST_MODEL_DEADLINE_SECONDS": str(PATIENCE)}
         bots = {name: await stack.enter_async_context(contender(name, env)) for name in BOTS}
         for bot, text in product(bots.values(), WARM_UPS):

@@ -80,6 +80,7 @@ class ModelServer:
     async def __aenter__(self):
         app = web.Application(client_max_size=2**26)
         app.router.add_post("/v1/chat/completions", self._complete)
+        app.router.add_get("/props", self._props)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1, handler_cancellation=True)
         await self._runner.setup()
         await web.TCPSite(self._runner, "127.0.0.1", 0, backlog=1024).start()
@@ -97,6 +98,9 @@ class ModelServer:
 
     def asked(self, stage):
         return [request for request in self.requests if stage_of(request) == stage]
+
+    async def _props(self, _http):
+        return web.json_response({"total_slots": 4}) if self.provider == "llama.cpp" else _error(Failure(404))
 
     async def _complete(self, http):
         request = await http.json()

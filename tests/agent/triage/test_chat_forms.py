@@ -1,5 +1,6 @@
 """What the chat model is sent, and what is made of answers that are fuller than was asked for."""
 
+import asyncio
 import json
 
 import pytest
@@ -10,7 +11,7 @@ from agent.triage.local import LocalModel
 from agent.triage.pipeline import Pipeline
 from schemas.policy import Policy
 from tests.support.bots import settings_from
-from tests.support.model_server import STAGE_BY_FIELD, Raw
+from tests.support.model_server import STAGE_BY_FIELD, Raw, stage_of
 
 STEPS = "Open Billing and click Export."
 REPORT = f"The invoice export returns a 500 for large accounts.\n{STEPS}\nChrome 120 on macOS"
@@ -83,7 +84,7 @@ async def test_the_chat_model_is_told_the_built_in_guess_and_may_overrule_it(mod
 async def test_a_slow_server_reads_an_opening_and_the_steps_are_still_quoted(
     model, triage, speed, reads_it_all
 ):
-    model.provider = "llama.cpp"
+    model.provider = "llama.cpp"  # It gives no speed at first, and then with an answer.
     timings = {"prompt_n": 200, "prompt_per_second": speed}
     model.script("judge", Raw({"content": '{"actionable": true}'}, timings=timings))
     await triage(REPORT)
@@ -101,10 +102,7 @@ async def test_a_slow_server_reads_an_opening_and_the_steps_are_still_quoted(
 
 
 async def test_a_slow_server_answers_under_short_names_and_is_held_to_the_same_contracts(model, triage):
-    model.provider = "llama.cpp"
-    timings = {"prompt_n": 200, "prompt_per_second": 30}
-    model.script("judge", Raw({"content": '{"actionable": true}'}, timings=timings))
-    await triage(REPORT)
+    slow_down(model)
     decision = {"page": False, "priority": "P3", "category": "task", "next": "Fix it", "effort": "< 1h"}
     model.always |= {
         "extract": '{"type":"performance","severity":"low","system":"export"}',
@@ -119,3 +117,17 @@ async def test_a_slow_server_answers_under_short_names_and_is_held_to_the_same_c
     model.always["decide"] = json.dumps(decision | {"next": "x" * 201})
     result = await triage(REPORT)
     assert (result.outcome, result.stage, result.decision) == ("rejected", "output", None)
+    assert "next: String should" in model.asked("decide")[-1]["messages"][-1]["content"]
+
+
+async def test_a_slow_server_is_timed_once_before_its_first_reports(model, triage):
+    slow_down(model)
+    await asyncio.gather(triage(REPORT), triage("导出发票时，超过一千行就返回 500 错误"))
+    assert [stage_of(request) for request in model.requests].count("chat") == 1
+    examples = {json.loads(request["messages"][2]["content"])["next"] for request in model.asked("decide")}
+    assert examples == {"Fix order sorting", "修复订单排序"}
+
+
+def slow_down(model):
+    model.provider = "llama.cpp"
+    model.script("chat", Raw({"content": "."}, timings={"prompt_n": 90, "prompt_per_second": 30}))
