@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import secrets
 import signal
 import socket
 import sys
@@ -32,9 +33,13 @@ def settings_from(env):
 
 
 def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
+    """Below the range that the system hands out, so that no connection takes it while a bot restarts."""
+    while True:
+        with (
+            suppress(OSError),
+            socket.create_server(("127.0.0.1", 12_000 + secrets.randbelow(20_000))) as probe,
+        ):
+            return probe.getsockname()[1]
 
 
 class Bot:

@@ -96,6 +96,7 @@ async def test_an_invitation_during_downtime_counts_from_then(team, slack, runni
 
 async def test_a_channel_keeps_its_reports_when_its_id_changes(team, slack, running):
     report, card = await team.report()
+    await running.settle()  # A call that is on its way to the old id would be refused.
     await slack.change_channel_id(team.bugs)
     await team.ben.click(card, "Resolve")
     await team.card(report, "Resolved")
