@@ -63,7 +63,11 @@ class ChatEngine:
         return await self._ask(case, "extract", is_slow, content, Extraction, asked, to_report)
 
     async def judge(self, case: Case) -> Answer[Verdict]:
+        excerpt, is_slow = Excerpt(case.text), await self._model.is_slow()
+
         def to_verdict(form: Judgement) -> Verdict:
+            if is_slow and form.actionable:  # What follows its yes is an echo of the example of a no.
+                form = Judgement(actionable=True)
             stock = REASONS["enough" if form.actionable else "not enough"][case.language]
             return Verdict(
                 actionable=form.actionable,
@@ -71,7 +75,6 @@ class ChatEngine:
                 missing_info=form.missing_info,
             )
 
-        excerpt, is_slow = Excerpt(case.text), await self._model.is_slow()
         content = excerpt.brief(_BRIEF) if is_slow else excerpt.for_judge()
         return await self._ask(case, "judge", is_slow, content, Judgement, VERDICT, to_verdict)
 

@@ -106,11 +106,12 @@ async def test_a_slow_server_answers_under_short_names_and_is_held_to_the_same_c
     decision = {"page": False, "priority": "P3", "category": "task", "next": "Fix it", "effort": "< 1h"}
     model.always |= {
         "extract": '{"type":"performance","severity":"low","system":"export"}',
-        "judge": '{"actionable":true}',
+        "judge": '{"actionable":true,"missing":["time"],"why":"No time"}',
         "decide": json.dumps(decision),
     }
     result = await triage(REPORT)
     assert (result.report.problem_type, result.report.affected_system) == ("performance", "export")
+    assert (result.verdict.missing_info, result.verdict.reason) == ([], "It says enough to start work.")
     assert (result.decision.suggested_action, result.decision.estimated_effort) == ("Fix it", "< 1h")
     assert model.asked("decide")[-1]["response_format"]["json_schema"]["schema"]["required"] == list(decision)
 
