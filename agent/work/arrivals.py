@@ -119,8 +119,7 @@ def expire(moment: Moment, record: Record) -> None:
         original.duplicates -= 1
     for duplicate in moment.ledger.duplicates_of(record):
         duplicate.duplicate_of = duplicate.original_channel = None
-    moment.ledger.erase(record)
-    moment.ledger.forget_posts(record)
+    moment.ledger.expire(record)
 
 
 def _revise(moment: Moment, record: Record, *, answering: bool) -> None:

@@ -68,32 +68,40 @@ class CatchUp:
         await start_at(self._desk, channel, start)
 
     async def _read(self, channel: str) -> None:
+        """Days of history pass through here, so only what was missed is held."""
         if not (place := await self._notes.get(_key(channel))):
             return
-        read = float(place["read"])
+        read, newest = float(place["read"]), place["read"]
         oldest = f"{max(read - _LOOK_BACK_SECONDS, 0):.6f}"
-        pages = self._slack.pages(
+        missed, threads = [], []
+        async for message in self._slack.pages(
             "conversations.history", "messages", channel=channel, oldest=oldest, rank=IDLE
-        )
-        messages = sorted([message async for message in pages], key=lambda message: float(message["ts"]))
-        for message in messages:
-            await self._take(channel, message, read)
-        for message in messages:
+        ):
+            newest = _newest([message], newest)
+            await self._apply_change(channel, message)
+            if await self._is_missed(channel, message, read):
+                missed.append(message)
             only_ours = message.get("reply_users") == [self._directory.bot_user]
             if float(message.get("latest_reply") or 0) > read and not only_ours:
-                for reply in (await self._slack.thread(channel, message["ts"], rank=IDLE))[1:]:
-                    await self._take(channel, reply, read)
+                threads.append(message["ts"])
+        for message in reversed(missed):  # History comes newest first.
+            await intake.receive(self._desk, channel, message)
+        for thread in reversed(threads):
+            for reply in (await self._slack.thread(channel, thread, rank=IDLE))[1:]:
+                await self._apply_change(channel, reply)
+                if await self._is_missed(channel, reply, read):
+                    await intake.receive(self._desk, channel, reply)
         if await self._notes.get(_key(channel)) == place:  # Else the bot has been invited anew meanwhile.
-            await self._notes.put(_key(channel), {"read": _newest(messages, place["read"])}, seconds=None)
+            await self._notes.put(_key(channel), {"read": newest}, seconds=None)
 
-    async def _take(self, channel: str, message: Json, read: float) -> None:
+    async def _apply_change(self, channel: str, message: Json) -> None:
         if message.get("subtype") == "tombstone":
             await self._desk.services.jobs.enqueue("triage.delete", channel, message["ts"])
-            return
-        if float(message["ts"]) > read:
-            await intake.receive(self._desk, channel, message)
-        if message.get("edited") and not self._desk.services.poster.is_own(message):
+        elif message.get("edited") and not self._desk.services.poster.is_own(message):
             await intake.receive_edit(self._desk, channel, message, 0, None)
+
+    async def _is_missed(self, channel: str, message: Json, read: float) -> bool:
+        return float(message["ts"]) > read and not await self._desk.reports.has_had(channel, message["ts"])
 
 
 def _newest(messages: list[Json], floor: str) -> str:

@@ -73,6 +73,25 @@ async def test_after_a_dropped_socket_it_catches_up(team, slack, running):
     await team.card(missed)
 
 
+async def test_catching_up_does_not_bring_back_an_erased_report(team, slack, running):
+    history_is_down = slack.fail("conversations.history", error="missing_scope", times=1000)
+    report, card = await team.report()
+    running.env["GATEPOST_RETENTION_DAYS"] = "0.000001"
+    await running.restart()
+
+    async def erased():
+        return "Nothing is open" in (await team.ask(team.ada, "/triage list")).content
+
+    await slack.until(erased)
+    with slack.offline():
+        missed = await team.ben.post(team.bugs, OTHER)
+    history_is_down.clear()
+    await slack.disconnect()
+    await team.card(missed)
+    await running.settle()
+    assert answers(report) == [card]
+
+
 async def test_the_first_start_leaves_the_past_alone(team, slack, bot):
     with slack.offline():
         old = await team.ada.post(team.bugs, CLEAR)
