@@ -28,11 +28,6 @@ class Block:
         lengths = np.sqrt(np.bincount(reports.owners, minlength=len(reports.trust)) + 4).astype(np.float32)
         return cls(postings, lengths, reports.signs(), reports.trust)
 
-    def vacated(self) -> "Block":
-        """The same shape in next to no memory, for a block whose reports have all been removed."""
-        ones, zeros = (np.broadcast_to(np.float32(value), BLOCK) for value in (1, 0))
-        return Block(self.postings[:0].copy(), ones, np.broadcast_to(np.uint64(0), self.signs.shape), zeros)
-
     def by_words(self, keys: Hashes, weights: Floats) -> Floats:
         starts = np.searchsorted(self.postings, keys << _ROW_BITS)
         counts = np.searchsorted(self.postings, keys << _ROW_BITS | BLOCK - 1, "right") - starts

@@ -40,25 +40,26 @@ class ReportIndex:
     def __init__(self, model: "LocalModel") -> None:
         self._model = model
         self._lock = threading.Lock()
-        self._rows: dict[str, int] = {}
         self._scope_numbers: dict[str, int] = {}
+        self._arrived = 0
+        self._empty()
+
+    def _empty(self) -> None:
+        self._rows: dict[str, int] = {}
         self._ids: list[str] = []
         self._packed: list[bytes] = []
-        self._scopes, self._arrivals = array("i"), array("i")
+        self._scopes, self._arrivals = array("i"), array("q")
         self._blocks: list[Block] = []
         self._blocked = self._counted = 0
         self._reports_with = np.zeros(SLOTS, np.int32)
 
     def add(self, id: str, fingerprint: bytes, scope: str) -> None:
         with self._lock:
-            former = self._drop(id)
-            self._rows[id] = row = len(self._ids)
-            self._ids.append(id)
-            self._packed.append(fingerprint)
-            self._scopes.append(self._scope_numbers.setdefault(scope, len(self._scope_numbers) + 1))
-            self._arrivals.append(row if former is None else self._arrivals[former])
-            if len(self._ids) % BLOCK == 0:
-                self._arrange()
+            arrival = self._arrivals[self._rows[id]] if id in self._rows else self._arrived
+            self._arrived += 1
+            self._drop(id)
+            scope_number = self._scope_numbers.setdefault(scope, len(self._scope_numbers) + 1)
+            self._append(id, fingerprint, scope_number, arrival)
 
     def remove(self, id: str) -> None:
         with self._lock:
@@ -74,7 +75,7 @@ class ReportIndex:
         with self._lock:
             ids, found = self._shortlist(asked, visible, before)
             mine, theirs = self._weights(asked), self._weights(found)
-            now = self._arrivals[self._rows[before]] if before in self._rows else len(self._ids)
+            now = self._arrivals[self._rows[before]] if before in self._rows else self._arrived
             ages = now - np.array([self._arrivals[self._rows[id]] for id in ids])
         lengths = np.sqrt(np.bincount(found.owners, theirs**2, len(ids)) * (mine**2).sum())
         words = _shared(asked, mine, found, theirs) / lengths.clip(min=1e-9)
@@ -111,17 +112,30 @@ class ReportIndex:
         own = reports.owners == n
         return Gist.of(reports.keys[own], reports.marks[own], self._model.lexicon)
 
-    def _drop(self, id: str) -> int | None:
+    def _append(self, id: str, fingerprint: bytes, scope: int, arrival: int) -> None:
+        self._rows[id] = len(self._ids)
+        self._ids.append(id)
+        self._packed.append(fingerprint)
+        self._scopes.append(scope)
+        self._arrivals.append(arrival)
+        if len(self._ids) % BLOCK == 0:
+            self._arrange()
+
+    def _drop(self, id: str) -> None:
         if (row := self._rows.pop(id, None)) is not None:
             if row < self._counted:
                 np.subtract.at(self._reports_with, self._unpack([self._packed[row]]).keys % SLOTS, 1)
             self._ids[row], self._packed[row], self._scopes[row] = "", b"", _REMOVED
-            number = row // BLOCK
-            if number < self._blocked // BLOCK and not any(
-                self._scopes[number * BLOCK : (number + 1) * BLOCK]
-            ):
-                self._blocks[number] = self._blocks[number].vacated()
-        return row
+            if len(self._ids) > 2 * len(self._rows) + _SHORTLIST:
+                self._compact()
+
+    def _compact(self) -> None:
+        """Once most rows are of removed reports, which would else take memory and time for good."""
+        rows = zip(self._ids, self._packed, self._scopes, self._arrivals, strict=True)
+        self._empty()
+        for id, fingerprint, scope, arrival in rows:
+            if scope != _REMOVED:
+                self._append(id, fingerprint, scope, arrival)
 
     def _count(self) -> None:
         if fresh := self._packed[self._counted :]:

@@ -1,3 +1,5 @@
+import tracemalloc
+
 import pytest
 
 from agent.triage.local import ReportIndex
@@ -112,3 +114,24 @@ def test_a_block_of_removed_reports_hides_none_of_the_rest(local):
     for number in range(BLOCK + 99):
         index.remove(str(number))
     assert ids(index, reading) == [str(BLOCK + 99)]
+
+
+def test_an_index_that_reports_have_passed_through_keeps_its_order_and_does_not_grow(words_only):
+    index, reading = index_of(words_only, PARAPHRASE), words_only.read(EXPORT)
+
+    def size_after(numbers):
+        for number in numbers:
+            index.add(str(number), reading.fingerprint, "C1")
+            index.remove(str(number))
+        return tracemalloc.get_traced_memory()[0]
+
+    tracemalloc.start()
+    try:
+        size_after(range(1, BLOCK))
+        early, late = size_after(range(BLOCK, 2 * BLOCK)), size_after(range(2 * BLOCK, 6 * BLOCK))
+    finally:
+        tracemalloc.stop()
+    assert late - early < 50_000
+    index.add("new", reading.fingerprint, "C1")
+    assert ids(index, reading) == ["new", "0"]
+    assert ids(index, reading, before="new") == ["0"]
