@@ -1,6 +1,7 @@
 """Named locks. On Postgres they hold across replicas, and are freed when their holder dies."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager, suppress
@@ -12,8 +13,11 @@ from agent.store.database import Database, explaining_failure
 
 _TRY = sa.text("SELECT pg_try_advisory_lock(hashtextextended(:name, 0))")
 _FREE = sa.text("SELECT pg_advisory_unlock(hashtextextended(:name, 0))")
+_PING = sa.text("SELECT true")
 # Without these the server would hold the locks of a machine that vanished for hours.
 _NOTICE_DEATH = "SET tcp_keepalives_idle=10; SET tcp_keepalives_interval=5; SET tcp_keepalives_count=3"
+# After a restart of the server, every replica has this long to take its own locks again.
+_RECLAIM_SECONDS = 3
 
 
 class Locks:
@@ -22,6 +26,7 @@ class Locks:
         self._local: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._held: set[str] = set()
         self._session: sa.Connection | None = None
+        self._reclaiming_until = 0.0
         self._thread = ThreadPoolExecutor(1, "locks")
 
     @asynccontextmanager
@@ -46,7 +51,7 @@ class Locks:
 
     async def keep_alive(self) -> None:
         """Notices a restarted server, and takes the locks again. Postgres only."""
-        await self.is_free("")
+        await self._call(lambda name: self._ask(_PING, name), "")
 
     def close(self) -> None:
         self._thread.shutdown()
@@ -58,7 +63,8 @@ class Locks:
             return await asyncio.get_running_loop().run_in_executor(self._thread, work, name)
 
     def _take(self, name: str) -> bool:
-        if taken := self._ask(_TRY, name):
+        self._connected()
+        if taken := time.monotonic() >= self._reclaiming_until and self._ask(_TRY, name):
             self._held.add(name)
         return taken
 
@@ -70,9 +76,14 @@ class Locks:
         return True
 
     def _ask(self, statement: sa.TextClause, name: str) -> bool:
+        return bool(self._connected().scalar(statement, {"name": name}))
+
+    def _connected(self) -> sa.Connection:
         if self._session is None or self._session.invalidated:
+            was_lost = self._session is not None
             self._session = self._database.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
             self._session.exec_driver_sql(_NOTICE_DEATH)
             for held in self._held:
                 self._session.execute(_TRY, {"name": held})
-        return bool(self._session.scalar(statement, {"name": name}))
+            self._reclaiming_until = time.monotonic() + _RECLAIM_SECONDS * was_lost
+        return self._session
