@@ -16,8 +16,9 @@ from agent.errors import GatepostError
 from agent.llm import ChatModel
 from agent.store.locks import Locks
 from agent.store.notes import Notes
-from agent.store.opening import open_database, sole_use
+from agent.store.opening import open_database
 from agent.store.posts import PostLog
+from agent.store.running import sole_use
 from bot import home, mail, triage
 from bot.background import Background
 from bot.config import load_policy
@@ -89,8 +90,8 @@ async def _open_services(settings: Settings, stack: AsyncExitStack) -> Services:
             "`gatepost init` walks you through it."
         )
     policy = load_policy(settings.policy_file)
-    stack.enter_context(sole_use(settings))  # First, or it would migrate the tables under a running bot.
-    database = open_database(settings)
+    stack.enter_context(sole_use(settings))
+    database = open_database(settings, has_sole_use=True)
     stack.callback(database.close)
     locks = Locks(database)
     stack.callback(locks.close)

@@ -6,6 +6,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from agent.errors import GatepostError
+
 
 @contextmanager
 def private_draft(path: Path) -> Iterator[Path]:
@@ -38,3 +40,9 @@ def _flush(path: Path) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def unwritable(data_dir: Path, error: OSError) -> GatepostError:
+    return GatepostError(
+        f"Cannot write to {data_dir}: {error.strerror}. Mend that, or change GATEPOST_DATA_DIR."
+    )

@@ -1,20 +1,15 @@
 """Opens the store: a private directory, the right key, and tables that are up to date."""
 
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
-from filelock import FileLock, Timeout
 
 from agent.errors import GatepostError
 from agent.store.database import Database
 from agent.store.encryption import Cipher
-from agent.store.files import write_private
+from agent.store.files import unwritable, write_private
+from agent.store.migrating import migrate
 from agent.store.tables.shared import notes
 from schemas.settings import Settings
 
@@ -24,7 +19,7 @@ _KEY_CHECK = "key check"
 _SHORTEST_KEY = 16
 
 
-def open_database(settings: Settings) -> Database:
+def open_database(settings: Settings, *, has_sole_use: bool = False) -> Database:
     try:
         settings.data_dir.mkdir(parents=True, exist_ok=True)
         settings.data_dir.chmod(0o700)
@@ -36,7 +31,7 @@ def open_database(settings: Settings) -> Database:
             is_new = not sa.inspect(connection).has_table(notes.name)
             if not is_new:
                 connection.scalar(sa.select(notes.c.value).where(notes.c.key == _KEY_CHECK))
-            _migrate(connection)
+            migrate(connection, settings, has_sole_use=has_sole_use)
             if is_new:
                 connection.execute(notes.insert(), {"key": _KEY_CHECK, "value": True})
             if not known_key:
@@ -48,29 +43,10 @@ def open_database(settings: Settings) -> Database:
             database.close()
             raise
     except OSError as error:
-        raise _unwritable(settings, error) from error
+        raise unwritable(settings.data_dir, error) from error
     except sa.exc.DatabaseError as error:
         raise GatepostError(f"The database cannot be opened: {error.orig}") from error
     return database
-
-
-@contextmanager
-def sole_use(settings: Settings) -> Iterator[None]:
-    """On SQLite, locks and job recovery assume one bot."""
-    lock = FileLock(settings.data_dir / "running.lock", mode=0o600)
-    try:
-        if settings.database_url is None:
-            lock.acquire(timeout=0)
-    except Timeout:
-        raise GatepostError(
-            f"Another Gatepost is running on {settings.data_dir}. Stop it first; replicas need Postgres."
-        ) from None
-    except OSError as error:
-        raise _unwritable(settings, error) from error
-    try:
-        yield
-    finally:
-        lock.release()
 
 
 def database_url(settings: Settings) -> sa.URL:
@@ -97,18 +73,3 @@ def stored_key(settings: Settings) -> str | None:
     if min(len(key.strip()) for key in keys.split(",")) < _SHORTEST_KEY:
         raise GatepostError("GATEPOST_SECRET_KEY is too short. Make one with: openssl rand -base64 32")
     return keys
-
-
-def _unwritable(settings: Settings, error: OSError) -> GatepostError:
-    return GatepostError(
-        f"Cannot write to {settings.data_dir}: {error.strerror}. Mend that, or change GATEPOST_DATA_DIR."
-    )
-
-
-def _migrate(connection: sa.Connection) -> None:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")))
-    try:
-        command.upgrade(config, "head")
-    except CommandError as error:
-        raise GatepostError(f"The data is from a newer Gatepost ({error}). Upgrade this one.") from error

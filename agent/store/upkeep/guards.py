@@ -9,15 +9,10 @@ import sqlalchemy as sa
 from agent.errors import GatepostError
 from agent.store.database import Database, StorageError
 from agent.store.encryption import Cipher, WrongKeyError
-from agent.store.opening import DATABASE_FILE, database_url, sole_use, stored_key
+from agent.store.opening import DATABASE_FILE, database_url, stored_key
+from agent.store.running import REPLICA_LOCKS, sole_use
 from agent.store.tables.shared import notes
 from schemas.settings import Settings
-
-# Each running replica holds a lock of this kind: see `Locks`.
-_REPLICA_LOCKS = sa.text(
-    "SELECT count(*) FROM pg_locks JOIN pg_database ON pg_database.oid = pg_locks.database "
-    "WHERE locktype = 'advisory' AND objsubid = 1 AND datname = current_database()"
-)
 
 
 class NoData(GatepostError):
@@ -48,7 +43,7 @@ def proven_key(settings: Settings) -> str:
 
 @contextmanager
 def bot_stopped(settings: Settings) -> Iterator[None]:
-    if settings.database_url and ask_postgres(settings, _REPLICA_LOCKS):
+    if settings.database_url and ask_postgres(settings, REPLICA_LOCKS):
         raise GatepostError("Gatepost is running on this database. Stop every replica first.")
     with sole_use(settings):
         yield

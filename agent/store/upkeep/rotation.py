@@ -42,7 +42,7 @@ def rotate_key(settings: Settings) -> int:
 
 
 def _reencrypt(settings: Settings) -> int:
-    with closing(open_database(settings)) as database:
+    with closing(open_database(settings, has_sole_use=True)) as database:
         count = reencrypt_checkpoints(database, settings.data_dir)
         # The key is checked against the notes, so they go last: the new key alone is refused until the end.
         for table in sorted(all_tables(), key=lambda table: table is notes):

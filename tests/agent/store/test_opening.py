@@ -1,13 +1,17 @@
 import os
+from contextlib import closing
 
 import pytest
+import sqlalchemy as sa
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 
 from agent.errors import GatepostError
 from agent.store.encryption import WrongKeyError
+from agent.store.locks import Locks
 from agent.store.opening import KEY_FILE, open_database
-from agent.store.tables import all_tables, metadata
+from agent.store.running import InUse, sole_use
+from agent.store.tables import all_tables, mail, metadata
 from bot.config.settings import settings_from
 from tests.support.mishaps import with_room_for
 from tests.support.stores import contents, fill, write_large_note
@@ -61,3 +65,19 @@ def test_data_from_a_newer_release_is_refused(database, storage_env):
         connection.exec_driver_sql("UPDATE alembic_version SET version_num = '9999'")
     with pytest.raises(GatepostError, match="newer Gatepost"):
         open_database(settings_from(storage_env))
+
+
+async def test_tables_are_not_migrated_under_a_running_bot_of_an_earlier_release(database, storage_env):
+    settings = settings_from(storage_env)
+    with database.engine.begin() as connection:
+        metadata.drop_all(connection, [table for table in all_tables() if table.name.startswith("mail_")])
+        connection.exec_driver_sql("UPDATE alembic_version SET version_num = '0002'")
+
+    with sole_use(settings), closing(Locks(database)) as locks:
+        async with locks.hold("a replica's sign of life"):
+            with pytest.raises(InUse, match="earlier release"):
+                open_database(settings)
+    assert not sa.inspect(database.engine).has_table(mail.drafts.name)
+
+    open_database(settings).close()
+    assert sa.inspect(database.engine).has_table(mail.drafts.name)
