@@ -61,11 +61,10 @@ def instructions(policy: Policy, language: Language) -> Instructions:
         system(_DECIDE.format(rules=_RULES, priorities=listed_priorities(policy))),
         *_example(words["bug"], usual, next=words["next"], effort="1-4h"),
     ]
-    return Instructions(extract, judge, decide, NAMES)
+    return Instructions(extract, judge, decide)
 
 
 def _example(report: str, guessed: dict[str, object], **rest: object) -> list[Message]:
-    """As a turn of the conversation, one example does the work of three in the instructions."""
     return [
         {"role": "user", "content": report + guess(guessed)},
         {"role": "assistant", "content": compact(guessed | rest)},

@@ -1,8 +1,10 @@
 """What the graph asks of an engine. The chat model and the built-in model both answer to this."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING, Generic, Protocol, TypeVar
 
+from agent.triage.excerpt import Excerpt
 from schemas.triage import Decision, Language, Lesson, Report, Verdict
 
 if TYPE_CHECKING:
@@ -24,6 +26,10 @@ class Case:
     lessons: list[Lesson] = field(default_factory=list)
     """The nearest lessons that this report's audience may see. No other lesson's text may be used."""
     asker: str = ""
+
+    @cached_property
+    def excerpt(self) -> Excerpt:
+        return Excerpt(self.text)
 
 
 @dataclass(frozen=True)

@@ -47,11 +47,11 @@ _OBJECT = TypeAdapter(dict[str, Any])
 _schema_of = functools.cache(lambda form: strict(form.model_json_schema()))
 
 
-def schema(form: type[BaseModel], names: Mapping[str, str]) -> dict[str, Any]:
+def schema(form: type[BaseModel], names: Mapping[str, str], optional: tuple[str, ...]) -> dict[str, Any]:
     """`names` maps the fields that are asked for to what the model calls them."""
     whole = _schema_of(form)
     fields = {name: whole["properties"][field] for field, name in names.items()}
-    return dict(whole, properties=fields, required=list(fields))
+    return dict(whole, properties=fields, required=[names[field] for field in names if field not in optional])
 
 
 def read(form: type[Form], names: Mapping[str, str], answer: str) -> Form:

@@ -95,8 +95,6 @@ class Instructions(NamedTuple):
     extract: list[Message]
     judge: list[Message]
     decide: list[Message]
-    names: Mapping[str, str]
-    """What they call the fields, where that differs from the contracts."""
 
 
 def instructions(policy: Policy) -> Instructions:
@@ -104,7 +102,6 @@ def instructions(policy: Policy) -> Instructions:
         [system(_EXTRACT.format(systems=listed_systems(policy), guess=_GUESS))],
         [system(_JUDGE)],
         [system(_DECIDE.format(priorities=listed_priorities(policy), guess=_GUESS))],
-        names={},
     )
 
 

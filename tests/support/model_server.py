@@ -9,7 +9,10 @@ from dataclasses import dataclass, field
 
 from aiohttp import web
 
+from agent.triage.brief_prompts import NAMES
+
 STAGE_BY_FIELD = {"problem_type": "extract", "actionable": "judge", "priority": "decide"}
+_SHORT_FOR = {short: field for field, short in NAMES.items()}
 MARKS = {"ollama": {"system_fingerprint": "fp_ollama"}, "llama.cpp": {"timings": {}}}
 DEFAULTS = {
     "extract": {
@@ -147,10 +150,8 @@ class ModelServer:
 def stage_of(request):
     if not (shape := request.get("response_format")):
         return "chat"
-    fields = shape["json_schema"]["schema"]["properties"] if "json_schema" in shape else None
-    described = fields or request["messages"][0]["content"]
-    if fields and "severity" in fields:  # A slow server is asked under shorter names.
-        return "extract"
+    fields = shape["json_schema"]["schema"]["properties"] if "json_schema" in shape else ()
+    described = [_SHORT_FOR.get(field, field) for field in fields] or request["messages"][0]["content"]
     return next((stage for name, stage in STAGE_BY_FIELD.items() if name in described), "chat")
 
 
@@ -172,8 +173,8 @@ def _complaint(provider, request):
             "The prompt must contain 'JSON'",
         ),
     ]
-    if provider != "llama.cpp" and "json_schema" in shape:
-        rules += [(not _is_strict(shape["json_schema"]["schema"]), "Invalid schema")]
+    if "json_schema" in shape:
+        rules += [(not _is_valid(provider, shape["json_schema"]["schema"]), "Invalid schema")]
     if provider == "openai":
         reasoning = request.get("reasoning_effort") != "none"
         rules += [
@@ -198,6 +199,8 @@ def _complaint(provider, request):
     return next((complaint for broken, complaint in rules if broken), None)
 
 
-def _is_strict(schema):
-    closed = schema.get("additionalProperties") is False
-    return closed and set(schema["required"]) == set(schema["properties"])
+def _is_valid(provider, schema):
+    """Strict mode requires every field. llama.cpp's grammars can leave some out."""
+    required, fields = set(schema["required"]), set(schema["properties"])
+    covered = required <= fields if provider == "llama.cpp" else required == fields
+    return covered and schema.get("additionalProperties") is False
