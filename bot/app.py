@@ -2,7 +2,6 @@
 
 import asyncio
 import functools
-import gc
 import signal
 import time
 from collections.abc import AsyncIterator
@@ -19,13 +18,13 @@ from agent.store.notes import Notes
 from agent.store.opening import open_database
 from agent.store.posts import PostLog
 from agent.store.running import sole_use
-from bot import home, mail, triage
+from bot import heap, home, mail, triage
 from bot.background import Background
 from bot.config import load_policy
 from bot.jobs import Jobs
 from bot.logs import configure_logs
 from bot.services import Services
-from bot.slack.api import IDLE, SlackApi
+from bot.slack.api import SlackApi
 from bot.slack.connection import connected, create_bolt_app
 from bot.slack.directory import Directory
 from bot.slack.poster import Poster
@@ -43,8 +42,7 @@ async def serve(settings: Settings) -> None:
 
     async def run() -> None:
         async with running(settings):
-            gc.freeze()  # Otherwise each full collection walks every imported module, and delays acks.
-            gc.set_threshold(20_000)  # At the default, collections take an eighth of a burst.
+            heap.settle()
             await asyncio.Future()
 
     bot, signalled = asyncio.create_task(run()), asyncio.create_task(stopping.wait())
@@ -65,8 +63,8 @@ async def running(settings: Settings) -> AsyncIterator[Services]:
         home.install(app, services)
         await mail.install(app, services, await triage.install(app, services))
 
-        services.background.every(3600, functools.partial(_tidy, services))
-        services.background.every(60, functools.partial(_collect_garbage, services), at_start=False)
+        services.background.every(3600, functools.partial(_forget_old, services))
+        services.background.every(60, functools.partial(heap.tidy, services.pace), at_start=False)
         shared = services.database.is_postgres
         services.background.every(2 if shared else 10, services.jobs.rescue.look)
         if shared:
@@ -119,13 +117,7 @@ async def _open_services(settings: Settings, stack: AsyncExitStack) -> Services:
     )
 
 
-async def _collect_garbage(services: Services) -> None:
-    """At a calm moment, so that the collector has less to do at a busy one."""
-    await services.pace.after_the_rush(IDLE)
-    gc.collect()
-
-
-async def _tidy(services: Services) -> None:
+async def _forget_old(services: Services) -> None:
     await services.notes.drop_expired()
     await PostLog(services.database).forget_before(time.time() - services.settings.retention_days * 86400)
     await services.jobs.forget_finished()

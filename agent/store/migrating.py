@@ -17,7 +17,8 @@ _OLDER_BOT = "An earlier release of Gatepost is running on this data. Stop it fi
 
 
 def migrate(connection: sa.Connection, settings: Settings, *, has_sole_use: bool) -> None:
-    config = alembic_config(connection)
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")))
     known = [script.revision for script in ScriptDirectory.from_config(config).walk_revisions()]
     stored = MigrationContext.configure(connection).get_current_revision()
     if stored == known[0]:
@@ -31,9 +32,3 @@ def migrate(connection: sa.Connection, settings: Settings, *, has_sole_use: bool
             command.upgrade(config, "head")
     except InUse:
         raise InUse(_OLDER_BOT) from None
-
-
-def alembic_config(connection: sa.Connection) -> Config:
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(Path(__file__).with_name("migrations")))
-    return config
