@@ -101,8 +101,6 @@ class Drafting:
             elif answering:
                 mail = Mail(**dict(answering))
                 draft = compose.reply(sender, mail, body, reply_all=reply_all, **fields)
-                to = {address.lower() for address in draft.to}
-                draft = compose.revise(draft, cc=[each for each in draft.cc if each.lower() not in to])
             else:
                 draft = compose.new(sender, body=body, **fields)
         except ValidationError as error:

@@ -25,12 +25,24 @@ def new_message_id(address: str) -> str:
 
 def new(sender: str, **fields: Any) -> Draft:
     """A draft with a Message-ID of its own. `fields` are those of `Draft`."""
-    return Draft.model_validate({"sender": sender, "message_id": new_message_id(sender)} | fields)
+    return _draft({"sender": sender, "message_id": new_message_id(sender)} | fields)
 
 
 def revise(draft: Draft, **changes: Any) -> Draft:
     """A different mail, in the same thread."""
-    return Draft.model_validate(dict(draft) | {"message_id": new_message_id(draft.sender)} | changes)
+    return _draft(dict(draft) | {"message_id": new_message_id(draft.sender)} | changes)
+
+
+def _draft(fields: dict[str, Any]) -> Draft:
+    """Each recipient is kept once, in the first of To, Cc and Bcc that names them."""
+    draft = Draft.model_validate(fields)
+    first: dict[str, tuple[str, str]] = {}
+    lines = {"to": draft.to, "cc": draft.cc, "bcc": draft.bcc}
+    for line, addresses in lines.items():
+        for address in addresses:
+            first.setdefault(address.lower(), (line, address))
+    once = {line: tuple(address for where, address in first.values() if where == line) for line in lines}
+    return draft.model_copy(update=once)
 
 
 def reply(sender: str, mail: Mail, body: str, *, reply_all: bool = False, **fields: Any) -> Draft:
@@ -41,7 +53,7 @@ def reply(sender: str, mail: Mail, body: str, *, reply_all: bool = False, **fiel
     if not to and "to" not in fields:
         raise ValueError("That mail names no sender to reply to.")
     others = _usable(mail.to + mail.cc) if reply_all else {}
-    cc = [address for key, address in others.items() if key != me and key not in to]
+    cc = [address for key, address in others.items() if key != me]
     subject = mail.subject if REPLY_PREFIX.match(mail.subject) else f"Re: {mail.subject}"
     defaults = {"to": list(to.values()), "cc": cc, "subject": subject[:MAX_SUBJECT_CHARS]}
     threading = {"in_reply_to": mail.message_id, "references": _references(mail)}

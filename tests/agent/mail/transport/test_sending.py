@@ -15,6 +15,13 @@ def draft():
     )
 
 
+def test_a_recipient_who_is_named_twice_is_kept_once(draft):
+    again = compose.revise(
+        draft, to=["a@example.org", "A@example.org", "c@example.org"], cc=["a@EXAMPLE.org"]
+    )
+    assert (again.to, again.cc, again.bcc) == (("a@example.org", "c@example.org"), (), ())
+
+
 async def test_bcc_is_only_in_the_envelope(transport, login, mail_server, draft):
     assert (await transport.send(login, draft)).status == "sent"
     [mail] = mail_server.received
