@@ -23,7 +23,9 @@ _ID_COLUMNS = ("id", "issue_key", "key", "number")
 _TEXT_PARTS = ("title", "summary", "subject", "description", "body")
 _KNOWN_COLUMNS = {*_ID_COLUMNS, *_TEXT_PARTS, *Labels.model_fields, "urgent"}
 _NOTHING = ("", "\x1a", "```", "```json", "```jsonl")
-_JSON_LIST = re.compile(r"\s*\[\s*[{\]]")
+# A list, or objects spread over lines, as `jq` prints them.
+_WHOLE_JSON = re.compile(r"\s*(\[\s*[{\]]|\{\s*\n)")
+_VALUE = re.compile(r"\S")
 _UNDECODED = re.compile("[\udc80-\udcff]")
 _NOT_UTF8 = "it is not UTF-8: save the file as UTF-8 (in a spreadsheet, as CSV UTF-8)"
 
@@ -85,8 +87,8 @@ def _rows(lines: Iterator[str], path: Path) -> Iterator[Row | BadRow]:
     head: list[str] = []
     for line in islice(lines, _LINES_ABOVE_HEADER):
         head.append(line)
-        if _JSON_LIST.match("".join(head)):
-            return _json_list("".join(chain(head, lines)), path)
+        if _WHOLE_JSON.match("".join(head)):
+            return _whole_json("".join(chain(head, lines)), path)
         if line.lstrip().startswith("{"):
             return _json_lines(chain(head, lines))
         if header := _header(line):
@@ -96,9 +98,13 @@ def _rows(lines: Iterator[str], path: Path) -> Iterator[Row | BadRow]:
     return iter([])
 
 
-def _json_list(text: str, path: Path) -> Iterator[Row | BadRow]:
+def _whole_json(text: str, path: Path) -> Iterator[Row | BadRow]:
+    items: list[Any] = []
+    end = 0
     try:
-        items = json.loads(text)
+        while start := _VALUE.search(text, end):
+            value, end = json.JSONDecoder().raw_decode(text, start.start())
+            items += value if isinstance(value, list) else [value]
     except (ValueError, RecursionError) as error:
         raise FileError(f"{path} is not valid JSON: {error}.") from error
     return (_json_row(number, item) for number, item in enumerate(items, 1))

@@ -35,6 +35,11 @@ def test_a_label_of_another_scheme_is_left_out_and_told_of_once():
     ]
 
 
+def test_only_the_start_of_an_overlong_label_is_read():
+    row = Row(1, "1", "text", {"priority": "P1" + " " * 200 + "\u0301\u0316" * 1000})
+    assert LabelReader().labels(row) == Labels(priority="P1")
+
+
 def test_one_text_is_one_lesson_with_the_later_labels_on_top():
     rows = [
         Row(1, "a", "Export fails", {"priority": "P2", "severity": "low"}),

@@ -44,6 +44,7 @@ SAVED = {
     "two files joined": table(WANTED[:1]) + "\ufeff" + table(WANTED[1:]),
     "jsonl": JSONL,
     "jsonl from Windows": ("\n" + JSONL).replace("\n", "\r\n").encode("utf-16"),
+    "indented by jq": "\n".join(json.dumps(json.loads(line), indent=2) for line in JSONL.splitlines()),
     "json list": json.dumps([{"ID": id, "Text": text} for id, text in WANTED], indent=2),
 }
 
