@@ -1,8 +1,10 @@
 """Planning and sending the morning digest, and archiving from it."""
 
+import datetime as dt
 import time
 from functools import partial
 
+import structlog
 from slack_bolt.async_app import AsyncAck, AsyncApp
 
 from agent.mail import digest as rules
@@ -15,9 +17,11 @@ from agent.store.accounts import personal_note
 from bot.mail.cards import digest as cards
 from bot.mail.errands import Errand, interaction_key, notice
 from bot.mail.office import Office, actor
-from bot.slack.api import IDLE, Json
+from bot.slack.api import IDLE, Json, SlackRefusal
 from bot.slack.blocks import Message, escape, when
 from schemas.account import Digest, DigestItem, DigestPlan
+
+log = structlog.get_logger()
 
 _LOOK_EVERY_SECONDS = 5
 _TRY_AGAIN_SECONDS = 600
@@ -61,9 +65,9 @@ async def _plan(office: Office, errand: Errand) -> None:
         elif wish:
             at = rules.parse_time(wish)
             due_at = rules.next_due(at, errand.owner.zone, time.time(), plan.last_day if plan else None)
+            address = (await office.accounts.require(user)).address
             if not plan:
                 cursor = await office.accounts.use(user, lambda box: box.cursor())
-                address = (await office.accounts.require(user)).address
                 plan = DigestPlan(at=at, due_at=due_at, address=address, cursor=cursor)
             plan = plan.model_copy(update={"at": at, "due_at": due_at})
             await office.digest_plans.put(user, plan)
@@ -75,29 +79,39 @@ async def _plan(office: Office, errand: Errand) -> None:
 
 
 async def _send(office: Office, user: str, due_at: int) -> None:
-    """Stored, then posted, and only then is the cursor moved: a crash repeats and skips nothing."""
-    services = office.services
-    async with services.locks.hold(f"digest:{user}"):
+    async with office.services.locks.hold(f"digest:{user}"):
         plan = await office.digest_plans.get(user)
         if not plan or plan.due_at != due_at:
             return
+        person = await office.services.directory.person(user)
+        zone = Owner(person.name, person.time_zone).zone
         try:
-            digest = await _stored(office, user, due_at)
-            if not digest:
-                digest = await office.accounts.use(user, lambda box: rules.gather(box, plan))
-                await _store(office, user, due_at, digest)
-            address = (await office.accounts.require(user)).address
-            for page in range(cards.page_count(digest)):
-                await _show(office, user, due_at, digest, page)
-        except SignedOut:
-            return
-        except MailError as error:  # It stays due, so it is tried again. A first page takes this one's place.
-            late = notice(f"Your digest is late. {error} I will keep trying.")
-            await services.poster.show(f"digest:{user}:{due_at}:0", await services.directory.dm(user), late)
-            return
-        person = await services.directory.person(user)
-        following = rules.after_digest(plan, digest, Owner(person.name, person.time_zone).zone, time.time())
-        await office.digest_plans.put(user, following.model_copy(update={"address": address}))
+            await _deliver(office, user, plan, zone)
+        except SlackRefusal:  # The cursor stays, so that the next day's covers this one's mail too.
+            log.warning("a digest was refused", user=user, exc_info=True)
+            later = rules.next_due(plan.at, zone, time.time() + _TRY_AGAIN_SECONDS, plan.last_day)
+            await office.digest_plans.put(user, plan.model_copy(update={"due_at": later}))
+
+
+async def _deliver(office: Office, user: str, plan: DigestPlan, zone: dt.tzinfo) -> None:
+    """Stored, then posted, and only then is the cursor moved: a crash repeats and skips nothing."""
+    services, due_at = office.services, plan.due_at
+    try:
+        digest = await _stored(office, user, due_at)
+        if not digest:
+            digest = await office.accounts.use(user, lambda box: rules.gather(box, plan))
+            await _store(office, user, due_at, digest)
+        address = (await office.accounts.require(user)).address
+        for page in range(cards.page_count(digest)):
+            await _show(office, user, due_at, digest, page)
+    except SignedOut:
+        return
+    except MailError as error:  # It stays due, so it is tried again. A first page takes this one's place.
+        late = notice(f"Your digest is late. {error} I will keep trying.")
+        await services.poster.show(f"digest:{user}:{due_at}:0", await services.directory.dm(user), late)
+        return
+    following = rules.after_digest(plan, digest, zone, time.time())
+    await office.digest_plans.put(user, following.model_copy(update={"address": address}))
 
 
 async def _archive(office: Office, errand: Errand) -> None:

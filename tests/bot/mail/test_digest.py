@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from agent.store.accounts import DigestPlans
+from agent.store.accounts import AccountStore, DigestPlans
 from tests.support.mail_office import JANE
 from tests.support.mail_servers import ME, raw_mail
 from tests.support.model_server import Failure
@@ -93,3 +93,25 @@ async def test_the_digest_is_opt_in_and_can_be_stopped(ada, bot):
     await ada.command("/mail digest 9pm", "21:00")
     await ada.command("/mail digest off", "is off")
     assert await DigestPlans(bot.services.database).due(time.time() + 10**6) == []
+
+
+async def test_a_digest_that_slack_refuses_waits_for_the_next_day_and_loses_no_mail(subscribed, bot, slack):
+    plans, user = DigestPlans(bot.services.database), subscribed.person.id
+    subscribed.deliver(raw_mail("Minutes", "We chose blue."), seen=True)
+    refusal = slack.fail("chat.postMessage", error="user_disabled", times=1000)
+    await plans.put(user, (await plans.get(user)).model_copy(update={"due_at": int(time.time())}))
+
+    async def is_put_off():
+        return (await plans.get(user)).due_at > time.time() + 3600
+
+    await slack.until(is_put_off)
+    await bot.settle()
+    assert refusal.hits == 1
+    refusal.clear()
+    assert "Minutes" in (await morning(subscribed, bot)).content
+
+
+async def test_someone_who_was_signed_out_is_not_told_that_their_digest_has_moved(subscribed, bot):
+    store, user = AccountStore(bot.services.database), subscribed.person.id
+    await store.swap(user, await store.get(user), None)
+    await subscribed.command("/mail digest 10:00", "not signed in")
