@@ -25,6 +25,7 @@ class Locks:
         self._database = database
         self._local: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._held: set[str] = set()
+        self._lost: set[str] = set()  # Held here, and not on the server.
         self._session: sa.Connection | None = None
         self._reclaiming_until = 0.0
         self._thread = ThreadPoolExecutor(1, "locks")
@@ -71,6 +72,7 @@ class Locks:
     def _free(self, name: str) -> bool:
         if name in self._held:
             self._held.remove(name)
+            self._lost.discard(name)
             with suppress(sa.exc.OperationalError):  # The lock went with the session.
                 self._ask(_FREE, name)
         return True
@@ -83,7 +85,8 @@ class Locks:
             was_lost = self._session is not None
             self._session = self._database.engine.connect().execution_options(isolation_level="AUTOCOMMIT")
             self._session.exec_driver_sql(_NOTICE_DEATH)
-            for held in self._held:
-                self._session.execute(_TRY, {"name": held})
+            self._lost = set(self._held)
             self._reclaiming_until = time.monotonic() + _RECLAIM_SECONDS * was_lost
+        # Our own last session may linger on the server, and keep them for a while.
+        self._lost = {name for name in self._lost if not self._session.scalar(_TRY, {"name": name})}
         return self._session

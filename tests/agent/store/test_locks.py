@@ -41,3 +41,16 @@ async def test_a_lock_that_went_with_the_server_is_left_to_its_holder(database):
             assert entered == []
         await waiting
     assert entered == [second]
+
+
+async def test_a_lock_that_a_lingering_session_keeps_is_taken_again_once_that_ends(database):
+    if not database.is_postgres:
+        pytest.skip("needs GATEPOST_TEST_POSTGRES")
+    with closing(Locks(database)) as holder, closing(Locks(database)) as other:
+        async with holder.hold("replica"):
+            with database.engine.begin() as lingering:
+                lingering.exec_driver_sql(END_SESSIONS)
+                lingering.exec_driver_sql("SELECT pg_advisory_xact_lock(hashtextextended('replica', 0))")
+                await reconnect(holder)
+            await holder.keep_alive()
+            assert not await other.is_free("replica")
