@@ -96,6 +96,7 @@ def _taught(near: list[tuple[Match, Lesson]], learnt: Collection[str], looks_urg
 
 def _labels(lesson: Lesson) -> dict[str, Any]:
     labels = {field: label for field, label in vars(lesson.labels).items() if label in CHOICES.get(field, ())}
-    if level := labels.get("priority") or labels.get("severity"):
+    # On a card, a change of severity neither raises the alarm nor calms it.
+    if level := labels.get("priority") or (not lesson.correction and labels.get("severity")):
         labels.setdefault("kind", "urgent" if level in ("P0", "critical") else "report")
     return labels

@@ -164,3 +164,16 @@ async def test_old_reports_are_erased_and_their_cards_stay(team, slack, running)
     await team.ada.click(card, "Take")
     await team.whispered(team.ada, "deleted")
     assert not card.deleted
+
+
+async def test_correcting_an_outages_severity_does_not_silence_the_next(team, bot):
+    bot.without_model().policy(f'[escalation]\noncall = "{team.cy.id}"')
+    await bot.restart()
+    report, card = await team.report(OUTAGE)
+    await team.cy.click(card, "Correct")
+    await team.cy.submit(severity="High")
+    await team.card(report, "Corrected")
+    await team.cy.click(card, "Resolve")
+    await team.card(report, "Resolved")
+    _, again = await team.report(OUTAGE, by=team.ben)
+    assert again.notified == [team.cy.id]
