@@ -25,6 +25,10 @@ class Lessons(Repository):
         for lesson in batch:
             write_lesson(connection, lesson.id, lesson)
 
+    @writes
+    def forget_removals_up_to(self, connection: sa.Connection, seq: int) -> None:
+        connection.execute(lessons.delete().where(lessons.c.lesson.is_(None), lessons.c.seq <= seq))
+
     @reads
     def after(self, connection: sa.Connection, seq: int) -> list[tuple[int, str, Lesson | None]]:
         """Oldest first. None stands for a lesson that was erased."""

@@ -17,7 +17,7 @@ class Memory:
         self._reports, self._lessons, self._local = Reports(database), Lessons(database), local
         self._index = ReportIndex(local)
         self._last_fingerprint = self._last_lesson = self._newest_report = 0
-        self._seen_earlier = [0, 0]
+        self._seen_earlier = [(0, 0), (0, 0)]
         self._indexing, self._learning = asyncio.Lock(), asyncio.Lock()
         self._thread = ThreadPoolExecutor(1, "index")
 
@@ -57,8 +57,10 @@ class Memory:
     async def forget_old_removals(self) -> None:
         """Call it at even intervals. The removals seen two calls ago, every replica has seen by now."""
         await self.index_new_reports()
-        self._seen_earlier.append(self._last_fingerprint)
-        await self._reports.forget_removals_up_to(self._seen_earlier.pop(0))
+        self._seen_earlier.append((self._last_fingerprint, self._last_lesson))
+        fingerprint, lesson = self._seen_earlier.pop(0)
+        await self._reports.forget_removals_up_to(fingerprint)
+        await self._lessons.forget_removals_up_to(lesson)
 
     async def learn_new_lessons(self) -> None:
         async with self._learning:

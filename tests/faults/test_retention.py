@@ -20,7 +20,10 @@ async def test_past_their_retention_reports_and_mail_leave_no_rows(world, databa
     channel = world.channel(person := world.person())
     await world.bot.spawn()
     desk = await world.mailbox()
-    await stories.card_of(await world.report(person, channel, CLEAR))
+    card = await stories.card_of(await world.report(person, channel, CLEAR))
+    await person.click(card, "Correct")
+    await person.submit(priority="P3")
+    await stories.card_of(world.reports[0], "Corrected")
     await stories.chat_and_send(world, desk)
     await world.bot.stop()
 
@@ -28,7 +31,7 @@ async def test_past_their_retention_reports_and_mail_leave_no_rows(world, databa
         counts = {t.name: connection.scalar(sa.select(sa.func.count()).select_from(t)) for t in all_tables()}
         return {name for name, count in counts.items() if count} - ONE_FOR_EACH_PERSON
 
-    assert await database.run(with_rows, write=False) >= {"reports", "fingerprints", "posts", "mail_drafts"}
+    assert await database.run(with_rows, write=False) >= {"reports", "fingerprints", "lessons", "mail_drafts"}
     world.bot.env |= {"GATEPOST_RETENTION_DAYS": days, "GATEPOST_CONVERSATION_DAYS": days}
     await world.bot.spawn((sys.executable, "-m", "tests.faults.hurried", str(KEPT_SECONDS)))
     async with asyncio.timeout(PATIENCE):

@@ -12,7 +12,7 @@ import numpy as np
 import structlog
 
 from agent.triage.local.apart import run_apart
-from agent.triage.local.cache import write_atomically
+from agent.triage.local.cache import remove_old, write_atomically
 from agent.triage.local.classifier import Classifier
 from agent.triage.local.embedding import Embedder
 from agent.triage.local.glossary import GLOSSARY
@@ -22,6 +22,8 @@ from agent.triage.local.tagger import Tagger
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parent / "examples"
 _LONGEST_WAIT_SECONDS = 180
+_KEY_LENGTH = 24
+_OTHER_RELEASES_DAYS = 30  # A newer one may belong to an installation that shares the cache.
 
 log = structlog.get_logger()
 
@@ -38,7 +40,7 @@ def load_shipped(embedder: Embedder | None, cache_dir: Path) -> Shipped:
     key = hashlib.sha256(embedder.identity if embedder else b"")
     for source in (*example_files(), GLOSSARY, *sorted(HERE.glob("*.py"))):
         key.update(source.read_bytes())
-    path = cache_dir / f"{key.hexdigest()[:24]}.npz"
+    path = cache_dir / f"{key.hexdigest()[:_KEY_LENGTH]}.npz"
     return _open(path) or _fit_once(embedder, path)
 
 
@@ -58,6 +60,7 @@ def _fit_once(embedder: Embedder | None, path: Path) -> Shipped:
         if shipped := _open(path):
             return shipped
         archive = run_apart("first_fit", bytes(embedder.folder.absolute()) if embedder else b"")
+        remove_old(path.parent, f"{'[0-9a-f]' * _KEY_LENGTH}.*", _OTHER_RELEASES_DAYS)
         write_atomically(path, archive)
         return _parse(io.BytesIO(archive))
 

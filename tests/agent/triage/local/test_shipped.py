@@ -21,9 +21,15 @@ def start(cache):
 
 
 def test_two_first_uses_share_a_cache_that_heals_when_damaged(tmp_path):
+    old, recent, foreign = (tmp_path / name for name in ("a" * 24 + ".npz", "b" * 24 + ".lock", "mine.txt"))
+    for path in (old, recent, foreign):
+        path.touch()
+    for path in (old, foreign):
+        os.utime(path, (0, 0))
     for process in [start(tmp_path), start(tmp_path)]:
         assert process.communicate()[0].endswith("urgent False\n")
     assert "fitting" not in start(tmp_path).communicate()[0]
+    assert [path.exists() for path in (old, recent, foreign)] == [False, True, True]
     [cached] = tmp_path.glob("*.npz")
     cached.write_bytes(cached.read_bytes()[:5000])
     assert start(tmp_path).communicate()[0].endswith("urgent False\n")
