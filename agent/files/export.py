@@ -21,7 +21,6 @@ COLUMNS = [
 def flatten(record: Record) -> dict[str, Any]:
     result = record.result
     labels = record.labels if result else record.corrections
-    ignored = result and result.outcome == "ignored"
     return {
         "id": str(record.id),
         "created_at": _time(record.created_at),
@@ -29,7 +28,6 @@ def flatten(record: Record) -> dict[str, Any]:
         "reporter": record.reporter,
         "text": record.text,
         **vars(labels),
-        "kind": record.corrections.kind or "chatter" if ignored else labels.kind,
         "corrected": [name for name, label in vars(record.corrections).items() if label is not None],
         "duplicate_of": record.duplicate_of and str(record.duplicate_of),
         "outcome": result and result.outcome,

@@ -20,7 +20,6 @@ from schemas.mail import Attachment, AttachmentInfo, Draft, Mail, MailSummary
 from schemas.mail_text import one_line, visible_text
 
 MAX_SIGNATURE_CHARS = 1000
-FORWARD_MARK = "---------- Forwarded message ----------"
 _SEARCH_SENT_SECONDS = 8
 _ONE_RECIPIENT = re.compile(r'(?:"[^"]*"|[^,;，；、])+')
 

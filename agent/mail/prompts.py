@@ -5,7 +5,7 @@ import json
 from dataclasses import dataclass
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from agent.mail.drafting import FORWARD_MARK
+from agent.mail.transport.compose import FORWARD_MARK
 from agent.text import clip
 from schemas.approval import Approval, Status
 

@@ -19,10 +19,6 @@ def open_tracker(policy: TrackerPolicy, token: SecretStr | None, http: aiohttp.C
     secret = token.get_secret_value().strip() if token else ""
     if not secret:
         raise TrackerRefusal(f"The {policy.kind} tracker has no token: set GATEPOST_TRACKER_TOKEN.")
-    if not all("!" <= character <= "~" for character in secret):
-        raise TrackerRefusal(
-            "GATEPOST_TRACKER_TOKEN has a space or a stray character: paste the token alone."
-        )
     match policy.kind:
         case "github":
             return GitHub(policy, secret, http)

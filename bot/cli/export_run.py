@@ -2,13 +2,13 @@
 
 import json
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from agent.errors import GatepostError
 from agent.files.export import COLUMNS, as_csv, flatten
+from agent.store.files import private_draft
 from agent.store.reports import Reports
 from bot.cli.export import JSON_SUFFIXES
 from bot.cli.stored import existing_database
@@ -56,11 +56,7 @@ def _destination(file: Path | None) -> Iterator[Callable[[str], object]]:
         yield (lambda text: write(plain(text.replace("\r\n", "\n")).plain)) if sys.stdout.isatty() else write
         return
     try:
-        with tempfile.TemporaryDirectory(dir=file.resolve().parent) as folder:
-            draft = Path(folder, "draft")
-            draft.touch(0o600)
-            with draft.open("w", encoding="utf-8", newline="") as stream:
-                yield stream.write
-            draft.replace(file.resolve())
+        with private_draft(file) as draft, draft.open("w", encoding="utf-8", newline="") as stream:
+            yield stream.write
     except OSError as error:
         raise GatepostError(f"Cannot write {file}: {error.strerror}.") from error

@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from contextlib import suppress
 
-from agent.mail.drafting import FORWARD_MARK, BadDraft
+from agent.mail.drafting import BadDraft
 from agent.mail.recall import topic
 from agent.mail.tools.arguments import SendEmail
 from agent.mail.tools.workbench import Workbench
+from agent.mail.transport.compose import FORWARD_MARK
 from schemas.approval import Approval
 from schemas.mail_text import bare_address, one_line
 

@@ -4,11 +4,12 @@ import json
 import re
 from typing import Any
 
-from agent.mail.drafting import FORWARD_MARK, Author, BadDraft, draft_id
+from agent.mail.drafting import Author, BadDraft, draft_id
 from agent.mail.recall import SharedFile, topic
 from agent.mail.tools import earlier
 from agent.mail.tools.arguments import SendEmail
 from agent.mail.tools.workbench import Workbench
+from agent.mail.transport.compose import FORWARD_MARK
 from agent.mail.transport.quotes import REPLY_PREFIX
 from schemas.approval import Approval
 from schemas.mail import MAX_ATTACHMENT_BYTES, MIME_TYPE_PATTERN, Attachment, MailSummary, SearchQuery

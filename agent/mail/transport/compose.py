@@ -14,6 +14,7 @@ from agent.mail.transport.quotes import FORWARD_PREFIX, REPLY_PREFIX
 from schemas.mail import MAX_BODY_CHARS, MAX_REFERENCES, MAX_SUBJECT_CHARS, Attachment, Contact, Draft, Mail
 from schemas.mail_text import bare_address
 
+FORWARD_MARK = "---------- Forwarded message ----------"
 _SEVEN_BIT = SMTP.clone(cte_type="7bit")
 # Leaves room for a signature.
 _MAX_FORWARD_CHARS = MAX_BODY_CHARS - 4000
@@ -71,7 +72,7 @@ def forward(
         "Cc": ", ".join(map(str, mail.cc)),
     }
     lines = "".join(f"{name}: {value}\n" for name, value in head.items() if value)
-    original = f"---------- Forwarded message ----------\n{lines}\n{mail.body}"
+    original = f"{FORWARD_MARK}\n{lines}\n{mail.body}"
     if mail.truncated:
         original += "\n\n[The rest of this very long message is left out.]"
     files = list(attachments)

@@ -1,14 +1,8 @@
 """What can go wrong with mail. Each message is fit to show, and none holds a secret."""
 
-from typing import Literal
-
-FormField = Literal["address", "password", "imap", "smtp"]
-
 
 class MailError(Exception):
-    def __init__(self, message: str, field: FormField | None = None) -> None:
-        super().__init__(message)
-        self.field = field
+    pass
 
 
 class LoginRejected(MailError):

@@ -129,9 +129,9 @@ class Connection:
         # The server's words are left out, as some repeat what they were sent.
         name = f"The IMAP server {self.login.imap}"
         if "[AUTHENTICATIONFAILED]" not in answer and _TEMPORARY.search(answer):
-            return MailUnavailable(f"{name} cannot log anyone in just now. Try again later.", "imap")
+            return MailUnavailable(f"{name} cannot log anyone in just now. Try again later.")
         if self.client.has_capability("LOGINDISABLED") and self.login.method == "password":
-            return BadServer(f"{name} takes no passwords.", "imap")
+            return BadServer(f"{name} takes no passwords.")
         return rejected(self.login, name)
 
     def begin(self) -> None:
@@ -180,7 +180,7 @@ class Connection:
 def rejected(login: Login, server_name: str) -> LoginRejected:
     if login.method == "oauth":
         return LoginRejected(f"{server_name} rejected the sign-in for {login.address}.")
-    return LoginRejected(f"{server_name} rejected the login: the address or password is wrong.", "password")
+    return LoginRejected(f"{server_name} rejected the login: the address or password is wrong.")
 
 
 def gone() -> MailNotFound:

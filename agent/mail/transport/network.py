@@ -39,9 +39,7 @@ def parse_server(text: str, protocol: Protocol) -> Server:
     except ValueError:
         # The text is not repeated: it may be a password typed into the wrong field.
         example = f"{protocol}.example.com:{_DEFAULT_PORTS[protocol]}"
-        raise BadServer(
-            f"Give the {protocol.upper()} server as host:port, like {example}.", protocol
-        ) from None
+        raise BadServer(f"Give the {protocol.upper()} server as host:port, like {example}.") from None
 
 
 def _canonical(host: str) -> str:
@@ -89,9 +87,7 @@ class Network:
             return addresses
         if permitted := [address for address in addresses if self._permits(ip_address(address))]:
             return permitted
-        raise BadServer(
-            f"{server.host} is a private address. An admin can allow it in GATEPOST_MAIL_HOSTS.", protocol
-        )
+        raise BadServer(f"{server.host} is a private address. An admin can allow it in GATEPOST_MAIL_HOSTS.")
 
     def _permits(self, address: IPv4Address | IPv6Address) -> bool:
         return is_public(address) or any(address in network for network in self._allowed_networks)
@@ -119,20 +115,20 @@ def explain(error: BaseException, server: Server, protocol: Protocol) -> MailErr
         match cause:
             case ssl.SSLCertVerificationError():
                 why = cause.verify_message.rstrip(".")
-                return BadServer(f"{name} has a certificate that cannot be trusted: {why}.", protocol)
+                return BadServer(f"{name} has a certificate that cannot be trusted: {why}.")
             case ssl.SSLError():
-                return HandshakeFailed(f"{name} did not keep up a TLS connection.", protocol)
+                return HandshakeFailed(f"{name} did not keep up a TLS connection.")
             case socket.gaierror():
-                return MailUnavailable(f"{name} was not found: its host name is unknown.", protocol)
+                return MailUnavailable(f"{name} was not found: its host name is unknown.")
             case ConnectionRefusedError():
-                return MailUnavailable(f"{name} refused the connection.", protocol)
+                return MailUnavailable(f"{name} refused the connection.")
             case TimeoutError():
-                return MailUnavailable(f"{name} timed out.", protocol)
+                return MailUnavailable(f"{name} timed out.")
         cause = cause.__cause__ or cause.__context__
-    return MailUnavailable(f"{name} could not be reached, or dropped the connection.", protocol)
+    return MailUnavailable(f"{name} could not be reached, or dropped the connection.")
 
 
 def no_tls(server: Server, protocol: Protocol) -> BadServer:
     return BadServer(
-        f"The {protocol.upper()} server {server} offers no TLS, and Gatepost never uses plain text.", protocol
+        f"The {protocol.upper()} server {server} offers no TLS, and Gatepost never uses plain text."
     )

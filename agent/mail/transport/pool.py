@@ -51,7 +51,7 @@ class Pool:
         except imaplib.IMAP4.error:
             # Its words may quote a mail or a search, so they stay out of errors and logs.
             message = f"The IMAP server {login.imap} refused the request, or gave an answer that is not IMAP."
-            raise MailUnavailable(message, "imap") from None
+            raise MailUnavailable(message) from None
 
     async def _run_on(self, connection: Connection, task: Callable[[Connection], T]) -> T:
         def work() -> T:

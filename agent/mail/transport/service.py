@@ -90,10 +90,10 @@ def _proposed(
     try:
         address = bare_address(address)
     except ValueError:
-        raise BadServer("That is not an email address, like you@example.com.", "address") from None
+        raise BadServer("That is not an email address, like you@example.com.") from None
     password = secret.get_secret_value().strip()
     if not password or any(char < " " for char in password):
-        raise LoginRejected("The password is empty, or has a line break or a tab in it.", "password")
+        raise LoginRejected("The password is empty, or has a line break or a tab in it.")
 
     given = {
         "imap": parse_server(imap, "imap") if imap else None,
@@ -103,7 +103,7 @@ def _proposed(
     named = next(filter(None, given.values()), None)
     provider = providers.for_host(named.host) if named else providers.for_address(address)
     if provider and provider.oauth_only and method == "password":
-        raise BadServer(f"{provider.name} takes no passwords. Use Sign in with Microsoft.", "address")
+        raise BadServer(f"{provider.name} takes no passwords. Use Sign in with Microsoft.")
     # Microsoft has one sign-in and one IMAP server, but personal accounts send through another.
     by_address = providers.for_address(address)
     if by_address and by_address.oauth == "microsoft" and given["smtp"] == providers.MICROSOFT_365.smtp:
@@ -119,7 +119,5 @@ def _proposed(
 
 def _default(provider: providers.Provider | None, protocol: Protocol) -> Server:
     if not provider:
-        raise BadServer(
-            f"Gatepost does not know this provider. Enter its {protocol.upper()} server.", protocol
-        )
+        raise BadServer(f"Gatepost does not know this provider. Enter its {protocol.upper()} server.")
     return provider.imap if protocol == "imap" else provider.smtp

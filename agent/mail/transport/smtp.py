@@ -91,9 +91,7 @@ class Sender:
             with suppress(aiosmtplib.SMTPException, OSError):  # The outcome is settled by now.
                 await smtp.quit(timeout=_QUIT_SECONDS)
         except aiosmtplib.SMTPResponseException as error:
-            raise MailUnavailable(
-                f"The SMTP server {server} answered: {_answer(error, login)}", "smtp"
-            ) from None
+            raise MailUnavailable(f"The SMTP server {server} answered: {_answer(error, login)}") from None
         except (aiosmtplib.SMTPException, OSError) as error:
             raise explain(error, server, "smtp") from None
         finally:
@@ -107,15 +105,15 @@ async def _log_in(smtp: aiosmtplib.SMTP, login: Login) -> None:
     name, secret = f"The SMTP server {login.smtp}", login.secret.get_secret_value()
     oauth = login.method == "oauth"
     if not ("xoauth2" in smtp.server_auth_methods if oauth else smtp.supported_auth_methods):
-        raise BadServer(f"{name} offers no login by {'OAuth' if oauth else 'password'}.", "smtp")
+        raise BadServer(f"{name} offers no login by {'OAuth' if oauth else 'password'}.")
     try:
         await (smtp.auth_xoauth2 if oauth else smtp.login)(login.address, secret)
     except aiosmtplib.SMTPResponseException as error:
         if error.code < 500:
-            raise MailUnavailable(f"{name} cannot log anyone in just now. Try again later.", "smtp") from None
+            raise MailUnavailable(f"{name} cannot log anyone in just now. Try again later.") from None
         if "SmtpClientAuthentication is disabled" in error.message:
             raise BadServer(
-                f"{name} has SMTP AUTH turned off. A Microsoft 365 admin can turn it on.", "smtp"
+                f"{name} has SMTP AUTH turned off. A Microsoft 365 admin can turn it on."
             ) from None
         raise rejected(login, name) from None
 
@@ -124,9 +122,7 @@ async def _envelope(smtp: aiosmtplib.SMTP, login: Login, draft: Draft, size: int
     options = [f"SIZE={size}"] if smtp.supports_extension("size") else []
     if international := [address for address in (draft.sender, *draft.recipients) if not address.isascii()]:
         if not smtp.supports_extension("smtputf8"):
-            raise BadServer(
-                f"The SMTP server {login.smtp} cannot handle the address {international[0]}.", "smtp"
-            )
+            raise BadServer(f"The SMTP server {login.smtp} cannot handle the address {international[0]}.")
         options.append("SMTPUTF8")
     await smtp.mail(draft.sender, options=options, encoding="utf-8")
     refused = []

@@ -107,8 +107,8 @@ async def test_a_wrong_token_is_refused_without_being_shown(server, http):
     assert caller.sent_at is None
 
 
-@pytest.mark.parametrize("token", [None, SecretStr(" "), SecretStr("Bearer x"), SecretStr("a\nb")])
-async def test_a_missing_or_mangled_token_is_named(server, http, token):
+@pytest.mark.parametrize("token", [None, SecretStr(" ")])
+async def test_a_missing_token_is_named(server, http, token):
     with pytest.raises(TrackerRefusal, match="GATEPOST_TRACKER_TOKEN"):
         open_tracker(Policy(tracker=server.policy()).tracker, token, http)
 

@@ -88,6 +88,7 @@ def test_the_environment_comes_before_the_file(env_file, monkeypatch):
         ),
         (b"OPENAI_BASE_URL=hunter2:11434/v1", "OPENAI_BASE_URL should be a web address"),
         (b"SLACK_BOT_TOKEN=Bearer hunter2", "SLACK_BOT_TOKEN has a space"),
+        (b'GATEPOST_TRACKER_TOKEN="hunter2\\nb"', "GATEPOST_TRACKER_TOKEN has a space"),
         (b"GATEPOST_MODEL=a\n\n\nSLACK_BOT_TOKEN: hunter2\n", ".env, line 4: write NAME=value"),
         (b"hunter2\n", ".env, line 1: write NAME=value"),
         (b'GATEPOST_SECRET_KEY="hunter2\n', ".env, line 1: write NAME=value"),

@@ -106,7 +106,7 @@ async def test_a_certificate_for_another_host_is_refused(sign_in, mail_server, p
     other = {protocol: f"other.test:{port_of(getattr(mail_server, protocol))}"}
     with pytest.raises(BadServer, match="certificate") as caught:
         await sign_in(**other, resolve=lambda host: ["127.0.0.1"])
-    assert caught.value.field == protocol
+    assert protocol.upper() in str(caught.value)
 
 
 @pytest.mark.parametrize(
