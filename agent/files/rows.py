@@ -6,7 +6,7 @@ import json
 import re
 import sys
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
@@ -87,8 +87,8 @@ def _rows(lines: Iterator[str], path: Path) -> Iterator[Row | BadRow]:
     head: list[str] = []
     for line in islice(lines, _LINES_ABOVE_HEADER):
         head.append(line)
-        if _WHOLE_JSON.match("".join(head)):
-            return _whole_json("".join(chain(head, lines)), path)
+        if _WHOLE_JSON.match(_unfenced(head)):
+            return _whole_json(_unfenced(chain(head, lines)), path)
         if line.lstrip().startswith("{"):
             return _json_lines(chain(head, lines))
         if header := _header(line):
@@ -96,6 +96,10 @@ def _rows(lines: Iterator[str], path: Path) -> Iterator[Row | BadRow]:
     if "".join(head).strip():
         raise FileError(f"{path} is neither JSON Lines nor CSV with a header that has a `text` column.")
     return iter([])
+
+
+def _unfenced(lines: Iterable[str]) -> str:
+    return "".join("\n" if line.strip() in _NOTHING else line for line in lines)
 
 
 def _whole_json(text: str, path: Path) -> Iterator[Row | BadRow]:

@@ -45,6 +45,7 @@ SAVED = {
     "jsonl": JSONL,
     "jsonl from Windows": ("\n" + JSONL).replace("\n", "\r\n").encode("utf-16"),
     "indented by jq": "\n".join(json.dumps(json.loads(line), indent=2) for line in JSONL.splitlines()),
+    "fenced list": f"```json\n{json.dumps([*map(json.loads, JSONL.splitlines())], indent=2)}\n```\n\x1a",
     "json list": json.dumps([{"ID": id, "Text": text} for id, text in WANTED], indent=2),
 }
 
