@@ -19,6 +19,10 @@ class Turnstile:
     def paused(self) -> bool:
         return self._reopening is not None
 
+    @property
+    def waiting(self) -> int:
+        return len(self._waiting)
+
     def pause(self, seconds: float) -> None:
         if self._reopening:
             self._reopening.cancel()

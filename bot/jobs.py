@@ -23,7 +23,7 @@ from bot.rescue import Rescue, sign_of_life
 
 log = structlog.get_logger()
 
-Queue = Literal["triage", "chat", "clicks"]
+Queue = Literal["triage", "chat", "clicks", "reactions"]
 Handler = Callable[..., Awaitable[object]]
 
 JOBS_FILE = "jobs.db"
@@ -35,6 +35,7 @@ _QUEUES: dict[Queue, dict[str, Any]] = {
     "triage": {"worker_concurrency": 2000},
     "chat": {"worker_concurrency": 100, "partition_concurrency": 1},
     "clicks": {"worker_concurrency": 500},
+    "reactions": {"worker_concurrency": 20},
 }
 _QUICK_RETRIES = (0.2, 1, 3, 10, 30)
 _SLOW_RETRY_SECONDS = 300

@@ -70,6 +70,8 @@ class Record(Stored):
     thread: str
     reporter: str
     created_at: float = Field(default_factory=time.time)
+    added_to_at: float = 0
+    """When its text last changed, or it gained a duplicate."""
     parts: list[Part]
     from_bot: bool = False
     requested: bool = False

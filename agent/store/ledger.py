@@ -134,14 +134,8 @@ class Ledger:
         live = (messages.c.report_id == record.id) & messages.c.deleted_at.is_(None)
         self._connection.execute(messages.delete().where(live))
 
-    def expire(self, record: Record) -> None:
-        """Erase it, though its messages stay in Slack: history must not bring them back as new."""
-        self.erase(record)
+    def forget_posts(self, record: Record) -> None:
         self._connection.execute(posts.delete().where(under(report_prefix(record.id))))
-        self._note_expiry(record.channel, max(float(part.ts) for part in record.parts))
-
-    def expired_up_to(self, channel: str) -> float:
-        return float(self.note(f"expired:{channel}") or 0)
 
     def move_channel(self, old: str, new: str) -> list[Record]:
         for record in self._where(reports.c.counted_in == old):
@@ -152,7 +146,6 @@ class Ledger:
             self.set_fingerprint(record, self._connection.scalar(stored))
         self._connection.execute(messages.update().where(messages.c.channel == old), {"channel": new})
         self._connection.execute(posts.update().where(posts.c.channel == old), {"channel": new})
-        self._note_expiry(new, self.expired_up_to(old))
         return moved
 
     def save(self) -> None:
@@ -165,10 +158,6 @@ class Ledger:
                 continue
             if (fresh := _row(record)) != row:
                 self._connection.execute(_SAVE_ROW, {"wanted": record.id, **fresh})
-
-    def _note_expiry(self, channel: str, ts: float) -> None:
-        if ts > self.expired_up_to(channel):
-            self.set_note(f"expired:{channel}", repr(ts))
 
     def _add_fingerprint(self, record: Record, fingerprint: bytes | None) -> None:
         row = {"report_id": record.id, "channel": record.channel, "fingerprint": fingerprint}
@@ -199,7 +188,7 @@ def _row(record: Record) -> dict[str, Any]:
         "unheard": record.unheard,
         "tokens": record.tokens,
         "created_at": record.created_at,
-        "active_at": record.history[-1].at if record.history else record.created_at,
+        "active_at": max(record.created_at, record.added_to_at, *(event.at for event in record.history[-1:])),
         "seconds_to_take": record.taken_at and record.taken_at - record.created_at,
         "seconds_to_resolve": record.resolved_at and record.resolved_at - record.created_at,
         "overdue_at": record.overdue_at,

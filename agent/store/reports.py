@@ -42,10 +42,9 @@ class Reports(Repository):
         return record
 
     @reads
-    def has_had(self, connection: sa.Connection, channel: str, ts: str) -> bool:
-        """Whether the message is stored, deleted, or no newer than one that has expired."""
-        ledger = Ledger(connection)
-        return ledger.message(channel, ts) is not None or float(ts) <= ledger.expired_up_to(channel)
+    def knows(self, connection: sa.Connection, channel: str, ts: str) -> bool:
+        """Whether the message is a part of a report, or has been deleted."""
+        return Ledger(connection).message(channel, ts) is not None
 
     @reads
     def several(self, connection: sa.Connection, ids: Sequence[int]) -> list[Record]:

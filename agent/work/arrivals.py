@@ -119,11 +119,13 @@ def expire(moment: Moment, record: Record) -> None:
         original.duplicates -= 1
     for duplicate in moment.ledger.duplicates_of(record):
         duplicate.duplicate_of = duplicate.original_channel = None
-    moment.ledger.expire(record)
+    moment.ledger.erase(record)
+    moment.ledger.forget_posts(record)
 
 
 def _revise(moment: Moment, record: Record, *, answering: bool) -> None:
     record.revision += 1
+    record.added_to_at = moment.now
     keep_lesson(moment, record)
     moment.wake(record, after=_SAFETY_NET_SECONDS)
     if answering:

@@ -9,6 +9,8 @@ from schemas.record import Record
 _MOST_RELATED = 3
 _ONE_OUTAGE_SECONDS = 3600
 _CARDS_FOR_A_REPEATING_BOT = 3
+# Each change to a group costs time for every member, so an alert that never stops gets a new card weekly.
+_ONE_RUN_OF_ALERTS_SECONDS = 7 * 86400
 
 
 def link_matches(moment: Moment, record: Record, matches: list[Match], visible: Visible) -> None:
@@ -23,6 +25,7 @@ def link_matches(moment: Moment, record: Record, matches: list[Match], visible: 
             and original is not record
             and visible(original.channel)
             and original.trial_channel == record.trial_channel
+            and not (record.from_bot and record.created_at - original.created_at > _ONE_RUN_OF_ALERTS_SECONDS)
         ]
         still = next((original for original in usable if original.id == record.duplicate_of), None)
         set_original(moment, record, still or next(iter(usable), None))
@@ -57,6 +60,7 @@ def set_original(moment: Moment, record: Record, original: Record | None) -> Non
     repeating = record.from_bot and original.duplicates >= _CARDS_FOR_A_REPEATING_BOT
     record.quiet = repeating and original.reporter == record.reporter and not record.triaged
     original.duplicates += 1
+    original.added_to_at = moment.now
     moment.wake(original)
 
 

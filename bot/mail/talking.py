@@ -33,8 +33,7 @@ class Talking:
         self._office, self._services, self._chat = office, office.services, chat
         office.errands.register("mail.turn", self._take_turn, "chat")
         office.errands.register("mail.refuse", self._refuse)
-        # In the widest queue, since it may wait long for Slack's limits.
-        self._services.jobs.register("mail.eyes", "triage", partial(self._eyes, "reactions.remove"))
+        self._services.jobs.register("mail.eyes", "reactions", partial(self._eyes, "reactions.remove"))
 
         async def in_a_dm(event: Json) -> bool:
             return event.get("channel_type") == "im" or event.get("channel", "").startswith("D")

@@ -84,6 +84,9 @@ class SlackApi:
     def is_limited(self, method: str) -> bool:
         return self._lane(method, "").paused
 
+    def backlog(self, method: str) -> int:
+        return self._lane(method, "").waiting
+
     async def pages(self, method: str, field: str, **arguments: Any) -> AsyncIterator[Any]:
         cursor = None
         while True:

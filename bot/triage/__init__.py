@@ -15,6 +15,7 @@ from bot.triage import (
     escalation,
     listeners,
     mentions,
+    reactions,
     tickets,
     triaging,
     working,
@@ -23,15 +24,12 @@ from bot.triage.desk import Desk
 
 __all__ = ["Desk", "install"]
 
-# A long history takes minutes to learn. The bot starts without it.
 _WAIT_FOR_LESSONS_SECONDS = 5
 
 
 async def install(app: AsyncApp, services: Services) -> Desk:
     desk = await asyncio.to_thread(Desk, services)
-    learning = services.background.soon(desk.memory.learn_new_lessons())
-    await desk.memory.index_new_reports()
-    await asyncio.wait([learning], timeout=_WAIT_FOR_LESSONS_SECONDS)
+    await asyncio.gather(desk.learn(_WAIT_FOR_LESSONS_SECONDS), desk.memory.index_new_reports())
 
     for listening in (listeners, clicks, commands):
         listening.install(app, desk)
@@ -40,6 +38,7 @@ async def install(app: AsyncApp, services: Services) -> Desk:
     register = services.jobs.register
     register("triage.report", "triage", partial(triaging.triage, desk))
     register("triage.timer", "triage", partial(chores.fire, desk))
+    register("triage.react", "reactions", partial(reactions.bring_level, desk))
     register("triage.mention", "clicks", partial(mentions.answer, desk))
     register("triage.hello", "clicks", partial(mentions.introduce, desk))
     register("triage.delete", "clicks", partial(deleting.delete, desk))

@@ -8,6 +8,7 @@ import structlog
 from bot.slack.api import IDLE, Json, SlackRefusal
 from bot.triage import intake
 from bot.triage.desk import Desk
+from bot.triage.reactions import RESOLVED
 
 log = structlog.get_logger()
 
@@ -46,7 +47,7 @@ class CatchUp:
 
     async def run(self) -> None:
         async with self._one_at_a_time:
-            for channel in await self._directory.own_channels():
+            for channel in [each for each in await self._directory.own_channels() if each.joined]:
                 try:
                     await self._mark(channel.id, ran_before=True)
                     await self._read(channel.id)
@@ -73,35 +74,49 @@ class CatchUp:
             return
         read, newest = float(place["read"]), place["read"]
         oldest = f"{max(read - _LOOK_BACK_SECONDS, 0):.6f}"
-        missed, threads = [], []
+        due, threads = [], []
         async for message in self._slack.pages(
             "conversations.history", "messages", channel=channel, oldest=oldest, rank=IDLE
         ):
             newest = _newest([message], newest)
-            await self._apply_change(channel, message)
-            if await self._is_missed(channel, message, read):
-                missed.append(message)
+            if await self._needs_a_look(channel, message, read):
+                due.append(message)
             only_ours = message.get("reply_users") == [self._directory.bot_user]
             if float(message.get("latest_reply") or 0) > read and not only_ours:
                 threads.append(message["ts"])
-        for message in reversed(missed):  # History comes newest first.
-            await intake.receive(self._desk, channel, message)
-        for thread in reversed(threads):
+        for message in sorted(due, key=lambda message: float(message["ts"])):
+            await self._take(channel, message, read)
+        for thread in sorted(threads, key=float):
             for reply in (await self._slack.thread(channel, thread, rank=IDLE))[1:]:
-                await self._apply_change(channel, reply)
-                if await self._is_missed(channel, reply, read):
-                    await intake.receive(self._desk, channel, reply)
+                await self._take(channel, reply, read)
         if await self._notes.get(_key(channel)) == place:  # Else the bot has been invited anew meanwhile.
             await self._notes.put(_key(channel), {"read": newest}, seconds=None)
 
-    async def _apply_change(self, channel: str, message: Json) -> None:
+    async def _needs_a_look(self, channel: str, message: Json, read: float) -> bool:
+        has_changed = message.get("subtype") == "tombstone" or bool(message.get("edited"))
+        return has_changed or await self._is_missed(channel, message, read)
+
+    async def _take(self, channel: str, message: Json, read: float) -> None:
         if message.get("subtype") == "tombstone":
             await self._desk.services.jobs.enqueue("triage.delete", channel, message["ts"])
-        elif message.get("edited") and not self._desk.services.poster.is_own(message):
+            return
+        if await self._is_missed(channel, message, read):
+            await intake.receive(self._desk, channel, message)
+        if message.get("edited") and not self._desk.services.poster.is_own(message):
             await intake.receive_edit(self._desk, channel, message, 0, None)
 
     async def _is_missed(self, channel: str, message: Json, read: float) -> bool:
-        return float(message["ts"]) > read and not await self._desk.reports.has_had(channel, message["ts"])
+        if float(message["ts"]) <= read or self._is_done_with(message):
+            return False
+        return not await self._desk.reports.knows(channel, message["ts"])
+
+    def _is_done_with(self, message: Json) -> bool:
+        """Slack remembers what the store may not: a report that expired, or was resolved after a backup."""
+        me = self._directory.bot_user
+        ours = {each["name"] for each in message.get("reactions", []) if me in each.get("users", [])}
+        is_answered = bool(ours) or me in message.get("reply_users", [])
+        is_old = float(message["ts"]) < time.time() - self._desk.services.settings.retention_days * 86400
+        return RESOLVED in ours or (is_answered and is_old)
 
 
 def _newest(messages: list[Json], floor: str) -> str:

@@ -9,12 +9,13 @@ from slack_bolt.async_app import AsyncAck, AsyncApp
 from agent.store.queue import Queue, View
 from agent.triage.gate import clean
 from agent.work.oncall import SET_BY_NOTE, set_oncall
-from bot.slack.api import Json
+from bot.slack.api import Json, SlackRefusal
 from bot.slack.blocks import Message, mention, submitted
 from bot.slack.directory import Person
 from bot.slack.reading import decode
 from bot.triage import forms, queue_views
 from bot.triage.desk import Desk
+from bot.triage.notices import unfiled_report
 
 HELP = """\
 *Post a problem in a channel that I am in, and I triage it in its thread.*
@@ -82,9 +83,15 @@ def install(app: AsyncApp, desk: Desk) -> None:
 
 
 async def file_form(desk: Desk, view_id: str, channel: str, user: str) -> None:
-    if form := await desk.services.notes.get(_FORM_NOTE + view_id):
+    services = desk.services
+    if not (form := await services.notes.get(_FORM_NOTE + view_id)):
+        return
+    try:
         await desk.file(view_id, channel, user, form["text"], masked=form["masked"])
-        await desk.services.notes.drop(_FORM_NOTE + view_id)
+    except SlackRefusal as refusal:
+        given_back = unfiled_report(channel, form["text"], str(refusal))
+        await services.poster.show(f"unfiled:{view_id}", await services.directory.dm(user), given_back)
+    await services.notes.drop(_FORM_NOTE + view_id)
 
 
 async def _report_form(desk: Desk, user: str, channel_id: str, text: str) -> Json:

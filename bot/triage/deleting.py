@@ -27,4 +27,4 @@ async def delete(desk: Desk, channel: str, ts: str) -> None:
     await desk.update(report_id, remove)
     if record is None or record.ts == ts:
         await desk.services.poster.remove_under(report_prefix(report_id))
-        await desk.memory.learn_new_lessons()
+        await desk.learn()

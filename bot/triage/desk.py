@@ -1,5 +1,6 @@
 """What the triage listeners and jobs share, and what the mail agent may ask of them."""
 
+import asyncio
 import time
 from collections.abc import Awaitable, Callable, Sequence
 from typing import TypeVar
@@ -67,6 +68,10 @@ class Desk:
         if record and record.triaged < record.revision:
             priority = _URGENT_JOB if record.found_urgent else _ORDINARY_JOB
             await self.services.jobs.enqueue("triage.report", record.id, record.revision, priority=priority)
+
+    async def learn(self, patience: float = 1) -> None:
+        """A long history takes minutes to learn, and nothing waits that long."""
+        await asyncio.wait([self.services.background.soon(self.memory.learn_new_lessons())], timeout=patience)
 
     async def give_way(self, record: Record, rank: float) -> None:
         if not record.found_urgent:

@@ -101,7 +101,8 @@ def _is_new_matter(new: Record, record: Record | None, mentioned: bool) -> bool:
     if record is None:
         return not mentioned  # A mention may be about the thread's first message, which its job reads.
     is_general_thread = record.ts != record.thread and record.reporter != new.reporter
-    return record.status == "resolved" or is_general_thread
+    is_after_the_end = record.resolved_at is not None and float(new.ts) > record.resolved_at
+    return is_after_the_end or is_general_thread
 
 
 async def _enqueue(desk: Desk, record: Record | None, new: Record) -> bool:

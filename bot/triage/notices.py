@@ -1,6 +1,7 @@
 """The short messages around a card."""
 
 from agent.text import one_line
+from bot.slack.api import Json
 from bot.slack.blocks import SECTION_LIMIT, Message, context, link, mention, mrkdwn, plain, section
 from bot.triage.card import headline
 from bot.triage.words import Words
@@ -48,6 +49,14 @@ def direct_call(record: Record, permalink: str) -> Message:
 
 def filed_report(user: str, text: str) -> Message:
     """A report that the bot posts in someone's name."""
-    pieces = [text[start : start + SECTION_LIMIT] for start in range(0, len(text), SECTION_LIMIT)]
     byline = f"Reported by {mention(user)}"
-    return Message(byline, [context(mrkdwn(byline)), *(section(plain(piece)) for piece in pieces)])
+    return Message(byline, [context(mrkdwn(byline)), *_in_sections(text)])
+
+
+def unfiled_report(channel: str, text: str, why: str) -> Message:
+    said = f"Your report could not be posted in <#{channel}>. Here is its text."
+    return Message(said, [section(mrkdwn(said)), *_in_sections(text), context(plain(why))])
+
+
+def _in_sections(text: str) -> list[Json]:
+    return [section(plain(text[at : at + SECTION_LIMIT])) for at in range(0, len(text), SECTION_LIMIT)]

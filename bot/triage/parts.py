@@ -2,11 +2,12 @@
 
 import asyncio
 import re
+from contextlib import suppress
 
 from w3lib.encoding import html_to_unicode
 
 from agent.triage.gate import Cleaned, clean
-from bot.slack.api import Json, SlackApi, SlackRefusal
+from bot.slack.api import Json, SlackApi, SlackRefusal, SlackUnsure
 from bot.slack.reading import decode, raw_text
 from schemas.record import Part, Record
 
@@ -51,9 +52,9 @@ def mentions(message: Json, bot_user: str) -> bool:
     return bool(_own_mention(bot_user).search(message.get("text") or ""))
 
 
-async def with_files_read(slack: SlackApi, part: Part) -> Part:
+async def with_files_read(slack: SlackApi, part: Part, patience: float) -> Part:
     """Each file is cut by itself, so that a long one cannot push the others out."""
-    read = await asyncio.gather(*(_read(slack, file) for file in part.files))
+    read = await asyncio.gather(*(_read(slack, file, patience) for file in part.files))
     texts = [text for text in read if text]
     joined = clean("\n".join(text.text for text in texts))
     found = {
@@ -65,10 +66,17 @@ async def with_files_read(slack: SlackApi, part: Part) -> Part:
     return part.model_copy(update=found)
 
 
-async def _read(slack: SlackApi, file: Json) -> Cleaned | None:
+async def _fetch(slack: SlackApi, file: Json) -> bytes:
+    while True:
+        with suppress(SlackUnsure):
+            return await slack.download(file, LARGEST_FILE)
+        await asyncio.sleep(1)
+
+
+async def _read(slack: SlackApi, file: Json, patience: float) -> Cleaned | None:
     try:
-        content = await slack.download(file, LARGEST_FILE)
-    except SlackRefusal:
+        content = await asyncio.wait_for(_fetch(slack, file), patience)
+    except (SlackRefusal, TimeoutError):
         return None
     return await asyncio.to_thread(lambda: clean(html_to_unicode("charset=utf-8", content)[1]))
 

@@ -1,6 +1,7 @@
 """The one reaction on a report: eyes at once, and then its outcome."""
 
 import asyncio
+import uuid
 from contextlib import suppress
 
 from agent.work.moment import Moment
@@ -8,13 +9,17 @@ from bot.slack.api import IDLE, SlackRefusal, SlackUnsure
 from bot.triage.desk import Desk
 from schemas.record import Record
 
+RESOLVED = "white_check_mark"
 _SEEN = "eyes"
-_JOINED = "heavy_plus_sign"  # On a message that was added to the report before it.
+_JOINED = "heavy_plus_sign"  # On a message that was added to an earlier report.
+_LONGEST_BACKLOG = 100
 
 
 def outcome_reaction(record: Record) -> str:
+    if record.quiet and not record.page:  # For good: an app's repeats may be thousands.
+        return _JOINED
     if record.status == "resolved":
-        return "white_check_mark"
+        return RESOLVED
     if record.urgent or record.calls:
         return "rotating_light"
     if record.questions:
@@ -40,14 +45,25 @@ async def show_seen(desk: Desk, record: Record) -> None:
 
 
 async def show_outcome(desk: Desk, known: Record) -> None:
-    report_id = known.id
+    """Slack may take hours over a storm's reactions. They wait as stored jobs, out of the cards' way."""
     if not known.found_urgent:
         await desk.services.pace.after_the_rush(IDLE)
+    await bring_level(desk, known.id, may_wait=False)
+
+
+async def bring_level(desk: Desk, report_id: int, *, may_wait: bool = True) -> None:
     async with desk.services.locks.hold(f"reaction:{report_id}"):
         record = await desk.reports.get(report_id)
         if record and outcome_reaction(record) not in record.reactions:
             record = await desk.update(report_id, lambda _, stored: foresee(stored))
         if not record or record.reactions == [wanted := outcome_reaction(record)]:
+            return
+        backlog = max(map(desk.services.slack.backlog, ("reactions.add", "reactions.remove")))
+        if backlog >= _LONGEST_BACKLOG and not may_wait:
+            priority = 1 if record.calls else 10
+            await desk.services.jobs.enqueue(
+                "triage.react", report_id, key=uuid.uuid4().hex, priority=priority
+            )
             return
         stale = [name for name in record.reactions if name != wanted]
         await asyncio.gather(

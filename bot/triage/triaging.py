@@ -23,6 +23,8 @@ log = structlog.get_logger()
 
 # How long an alert waits for the chat model, before the built-in one stands in.
 _URGENT_PATIENCE_SECONDS = 1.5
+# How long a report waits for an attached file, before it goes on without.
+_URGENT_FILE_SECONDS, _FILE_SECONDS = 3, 60
 # In a rush, model calls are started first, and the rest is done while they are awaited.
 _STARTING, _MATCHING, _FINISHING = 1, 2, 3
 
@@ -46,7 +48,7 @@ async def triage(desk: Desk, report_id: int, revision: int) -> None:
 
 async def _triage(desk: Desk, record: Record) -> None:
     if record.revision > 1:  # Its lesson, if it has one, has changed with its text.
-        await desk.memory.learn_new_lessons()
+        await desk.learn()
     cleaned = clean(record.text)
     audience = asyncio.ensure_future(desk.audience.seen_from(record.channel))
     reading = await desk.pipeline.read(cleaned.text)
@@ -116,7 +118,8 @@ async def _with_files(desk: Desk, record: Record) -> Record:
     unread = [part for part in record.parts if part.files and part.file_text is None]
     if not unread:
         return record
-    read = await asyncio.gather(*(with_files_read(desk.services.slack, part) for part in unread))
+    patience = _URGENT_FILE_SECONDS if record.found_urgent else _FILE_SECONDS
+    read = await asyncio.gather(*(with_files_read(desk.services.slack, part, patience) for part in unread))
 
     def fill(_moment: Moment | None, report: Record) -> None:
         report.parts = [read[unread.index(part)] if part in unread else part for part in report.parts]

@@ -54,7 +54,7 @@ async def _act(desk: Desk, record: Record, action: Action, channel: str) -> None
 
     stored, too_late = await desk.change(apply)
     if action.verb == "correct" or action.verb == "reopen":
-        await desk.memory.learn_new_lessons()
+        await desk.learn()
     steps = [publish(desk, record.id, clicked=True)]
     if stored and too_late:
         by = f" by {mention(stored.assignee)}" if too_late == "already taken" and stored.assignee else ""

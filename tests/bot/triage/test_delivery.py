@@ -6,7 +6,9 @@ import stat
 import aiohttp
 import pytest
 
-from tests.support.team import CLEAR, NOT_ENOUGH, OTHER, THIRD, VAGUE, answers
+from bot import jobs
+from bot.triage import reactions
+from tests.support.team import CLEAR, OUTAGE, answers
 
 
 async def test_redelivery_and_a_mention_end_in_one_card(team, slack, model, running):
@@ -48,71 +50,6 @@ async def test_signed_http_serves_too(team, slack, bot):
         assert unsigned.status == 401
 
 
-async def test_after_downtime_it_catches_up(team, slack, model, running):
-    model.script("judge", NOT_ENOUGH)
-    asked, _ = await team.report(VAGUE, saying="Which service")
-    edited, _ = await team.report(OTHER, by=team.ben)
-    deleted, gone = await team.report(THIRD, by=team.cy)
-    await running.stop()
-    with slack.offline():
-        missed = await slack.add_person("Dee Roy").post(team.bugs, CLEAR)
-        await team.ada.post(team.bugs, "the orders page, since 9:00", thread=asked)
-        await team.ben.edit(edited, f"{OTHER}, for everyone")
-        await team.cy.delete(deleted)
-    model.always["decide"] = {"priority": "P1"}
-    await running.start()
-    for report in (missed, asked, edited):
-        await team.card(report, "P1")
-    await slack.until(lambda: gone.deleted)
-
-
-async def test_after_a_dropped_socket_it_catches_up(team, slack, running):
-    with slack.offline():
-        missed = await team.ada.post(team.bugs, CLEAR)
-    await slack.disconnect()
-    await team.card(missed)
-
-
-async def test_catching_up_does_not_bring_back_an_erased_report(team, slack, running):
-    history_is_down = slack.fail("conversations.history", error="missing_scope", times=1000)
-    report, card = await team.report()
-    running.env["GATEPOST_RETENTION_DAYS"] = "0.000001"
-    await running.restart()
-
-    async def erased():
-        return "Nothing is open" in (await team.ask(team.ada, "/triage list")).content
-
-    await slack.until(erased)
-    with slack.offline():
-        missed = await team.ben.post(team.bugs, OTHER)
-    history_is_down.clear()
-    await slack.disconnect()
-    await team.card(missed)
-    await running.settle()
-    assert answers(report) == [card]
-
-
-async def test_the_first_start_leaves_the_past_alone(team, slack, bot):
-    with slack.offline():
-        old = await team.ada.post(team.bugs, CLEAR)
-    await bot.start()
-    await bot.restart()
-    await team.report(OTHER, by=team.ben)
-    assert not old.replies
-
-
-async def test_an_invitation_during_downtime_counts_from_then(team, slack, running):
-    await running.stop()
-    ops = slack.add_channel("ops", members=[team.ada, team.ben], bot=False)
-    with slack.offline():
-        before = await team.ada.post(ops, CLEAR)
-        await team.ada.invite_bot(ops)
-        after = await team.ben.post(ops, OTHER)
-    await running.start()
-    await team.card(after)
-    assert not before.replies
-
-
 async def test_a_channel_keeps_its_reports_when_its_id_changes(team, slack, running):
     report, card = await team.report()
     await running.settle()  # A call that is on its way to the old id would be refused.
@@ -144,3 +81,31 @@ async def test_health_follows_the_slack_connection(slack, running):
     await slack.until(lambda: is_(503))
     outage.clear()
     await slack.until(lambda: is_(200))
+
+
+async def test_reactions_that_slack_is_slow_to_take_hold_up_no_card(team, slack, bot, monkeypatch):
+    monkeypatch.setitem(jobs._QUEUES, "triage", {"worker_concurrency": 8})
+    monkeypatch.setattr(reactions, "_LONGEST_BACKLOG", 3)
+    limit = slack.fail("reactions.remove", status=429, times=10_000)
+    await bot.start()
+    reports = [(await team.report(by=slack.add_person(f"Person {n}")))[0] for n in range(12)]
+    limit.clear()
+    await slack.until(lambda: all(report.reactions == ["label"] for report in reports))
+
+
+@pytest.mark.parametrize(("text", "failures", "is_read"), [(CLEAR, 1, True), (OUTAGE, 1000, False)])
+async def test_a_failing_download_holds_up_no_card(team, slack, model, running, text, failures, is_read):
+    slack.fail("download", status=503, times=failures)
+    _, card = await team.report(text, files={"app.log": b"pool exhausted"})
+    assert ("pool exhausted" in str(model.requests), "📎" not in card.content) == (is_read, is_read)
+
+
+async def test_a_form_that_slack_will_not_post_is_given_back(team, slack, running):
+    slack.fail(
+        "chat.postMessage", error="restricted_action", when=lambda call: call["channel"] == team.bugs.id
+    )
+    await team.ada.command(team.bugs, "/triage")
+    await team.ada.submit(text=CLEAR)
+    answer = await slack.until(lambda: team.ada.dm.messages[0])
+    assert CLEAR in answer.content
+    assert "restricted_action" in answer.content

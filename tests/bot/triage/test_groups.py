@@ -1,7 +1,10 @@
 """An original and its duplicates: no alert is lost between them, and none is raised twice."""
 
+import time
+
 import pytest
 
+from agent.store.reports import Reports
 from tests.support.team import CLEAR, OUTAGE, notices
 
 P0 = {"priority": "P0", "should_escalate": True}
@@ -130,3 +133,29 @@ async def test_an_on_call_person_outside_the_channel_gets_a_direct_message(team,
     call = await slack.until(lambda: team.cy.dm.messages[0])
     assert "needs you now" in call.content
     assert "checkout" not in call.content
+
+
+async def change_first_report(bot, **fields):
+    await Reports(bot.services.database).change(lambda ledger: vars(ledger.get(1)).update(fields))
+
+
+async def test_an_apps_alert_that_never_stops_gets_a_new_card_after_a_week(team, slack, bot):
+    await team.card(await slack.post_as_bot(team.bugs, CLEAR))
+    await change_first_report(bot, created_at=time.time() - 8 * 86400)
+    anew = await team.card(await slack.post_as_bot(team.bugs, CLEAR))
+    assert "Duplicate" not in anew.content
+    await team.card(await slack.post_as_bot(team.bugs, CLEAR), "Duplicate of")
+    await slack.until(lambda: "Reported 2 times" in anew.content)
+
+
+async def test_a_new_duplicate_keeps_an_old_original_from_expiring(team, bot):
+    async def idle():
+        found = await Reports(bot.services.database).change(lambda ledger: ledger.idle_since(2000, 9))
+        return [record.id for record in found]
+
+    await team.report()
+    await bot.settle()
+    await change_first_report(bot, created_at=1000.0, history=[])
+    assert await idle() == [1]
+    await team.report(by=team.ben, saying="Duplicate of")
+    assert await idle() == []

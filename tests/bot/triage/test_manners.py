@@ -116,6 +116,10 @@ async def test_a_bot_that_answers_every_card_starts_no_loop(team, slack, model, 
     assert len(answers(report)) == 1
     assert echoes[0].replies
     assert not echoes[-1].replies
+    await team.ben.click(echoes[0].replies[0], "Resolve")
+    await team.card(echoes[0], "Resolved")
+    await bot.settle()
+    assert echoes[-1].reactions == ["heavy_plus_sign"]
 
 
 async def test_a_long_log_keeps_its_head_and_tail(team, model):
