@@ -30,7 +30,7 @@ PERIODS = 6
 SECONDS_BETWEEN_SAMPLES = 5
 MEMORY, ROWS, SIZE = "resident memory, MB", "stored rows", "stored data, kB"
 # Postgres's files follow its vacuum, which is the least steady of the three.
-NOISE = {MEMORY: 0.02, ROWS: 0.15, SIZE: 0.25}
+NOISE = {MEMORY: 0.01, ROWS: 0.15, SIZE: 0.25}
 
 
 async def post_reports(world, until):
@@ -117,10 +117,12 @@ async def main(minutes):
     faults += [f"{kind}: {len(cases)}" for kind, cases in broken.items()]
     if faults:
         sys.exit("; ".join(faults))
+    unseen = NOISE[MEMORY] * periods[-1][MEMORY] * 2**20 / (len(world.reports) / 3)
     print("All three are level. Nothing was lost, repeated or left spinning.")
+    print(f"A leak of under {unseen:.0f} bytes a report would pass.")
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--minutes", type=float, default=6)
+    parser.add_argument("--minutes", type=float, default=30)
     asyncio.run(main(parser.parse_args().minutes))
