@@ -35,6 +35,10 @@ class Part(Stored):
     unread_files: bool = False
     """It has a picture, or another file that could not be read."""
 
+    @property
+    def awaits_files(self) -> bool:
+        return bool(self.files) and self.file_text is None
+
 
 class Call(Stored):
     """An alert that reached someone."""
@@ -97,6 +101,8 @@ class Record(Stored):
     duplicate_of: int | None = None
     original_channel: str | None = None
     duplicates: int = 0
+    continued_in: int | None = None
+    """The report that an app's repeats go to, now that this one is resolved or a week old."""
     raised_to: Priority | None = None
     """The highest priority among its open duplicates."""
     distinct: bool = False
@@ -172,6 +178,10 @@ class Record(Stored):
     def queue_priority(self) -> Priority | None:
         """In the queue it stands for its duplicates too."""
         return min(filter(None, (self.priority, self.raised_to)), default=None)
+
+    @property
+    def awaits_files(self) -> bool:
+        return any(part.awaits_files for part in self.parts)
 
     @property
     def attended(self) -> bool:

@@ -18,15 +18,16 @@ def link_matches(moment: Moment, record: Record, matches: list[Match], visible: 
     found = [(match, earlier) for match in near if (earlier := moment.ledger.get(int(match.id)))]
     if not record.distinct and record.status == "open":
         twins = [earlier for match, earlier in found if _same_problem(moment, record, earlier, match)]
-        usable = [
+        originals = [
             original
-            for original in map(moment.original_of, twins)
-            if original.status != "resolved"
-            and original is not record
+            for original in (_newest_run(moment, record, moment.original_of(twin)) for twin in twins)
+            if original is not record
             and visible(original.channel)
             and original.trial_channel == record.trial_channel
-            and not (record.from_bot and record.created_at - original.created_at > _ONE_RUN_OF_ALERTS_SECONDS)
         ]
+        usable = [original for original in originals if not _has_ended(original, record)]
+        if record.from_bot and originals and not usable:
+            originals[0].continued_in = record.id
         still = next((original for original in usable if original.id == record.duplicate_of), None)
         set_original(moment, record, still or next(iter(usable), None))
     _relate(record, [earlier.id for match, earlier in found if match.related])
@@ -78,6 +79,21 @@ def disband(moment: Moment, record: Record) -> None:
     for duplicate in duplicates:
         review(moment, duplicate, alert=duplicate.result is not None)
         moment.wake(duplicate)
+
+
+def _has_ended(original: Record, record: Record) -> bool:
+    is_long_ago = record.created_at - original.created_at > _ONE_RUN_OF_ALERTS_SECONDS
+    return original.status == "resolved" or (record.from_bot and is_long_ago)
+
+
+def _newest_run(moment: Moment, record: Record, original: Record) -> Record:
+    """Each wording of an app's alert is nearest to its own old copies, so matching alone would split it."""
+    while record.from_bot and _has_ended(original, record):
+        successor = moment.ledger.get(original.continued_in)
+        if successor is None or (following := moment.original_of(successor)).id <= original.id:
+            break
+        original = following
+    return original
 
 
 def _relate(record: Record, others: list[int]) -> None:

@@ -1,7 +1,5 @@
 """An original and its duplicates: no alert is lost between them, and none is raised twice."""
 
-import time
-
 import pytest
 
 from agent.store.reports import Reports
@@ -139,13 +137,20 @@ async def change_first_report(bot, **fields):
     await Reports(bot.services.database).change(lambda ledger: vars(ledger.get(1)).update(fields))
 
 
-async def test_an_apps_alert_that_never_stops_gets_a_new_card_after_a_week(team, slack, bot):
-    await team.card(await slack.post_as_bot(team.bugs, CLEAR))
-    await change_first_report(bot, created_at=time.time() - 8 * 86400)
-    anew = await team.card(await slack.post_as_bot(team.bugs, CLEAR))
-    assert "Duplicate" not in anew.content
-    await team.card(await slack.post_as_bot(team.bugs, CLEAR), "Duplicate of")
-    await slack.until(lambda: "Reported 2 times" in anew.content)
+@pytest.mark.parametrize("ending", [{"created_at": 0.0}, {"status": "resolved"}], ids=["old", "resolved"])
+async def test_an_apps_alert_in_several_wordings_starts_anew_as_one(slack, team, bot, pager, ending):
+    async def fire(times):
+        alerts = []
+        for n in range(times):
+            alerts.append(await slack.post_as_bot(team.bugs, f"{OUTAGE} on host web-{n % 2}"))
+            await bot.settle()
+        return alerts
+
+    await fire(12)
+    await change_first_report(bot, **ending)
+    first, *_ = await fire(4)
+    assert "Duplicate" not in (await team.card(first, "Reported 4 times")).content
+    assert len(pager.alerts) == 2
 
 
 async def test_a_new_duplicate_keeps_an_old_original_from_expiring(team, bot):
