@@ -34,7 +34,7 @@ def settle(
     link_matches(moment, record, matches, visible)
     plan_questions(moment, record)
     record.timers.pop("retry", None)
-    if result.model_error and not record.attended:
+    if (result.model_error or record.awaits_files) and not record.attended:
         plan_retry(moment, record)
     # A stand-in for a model that is only slow leaves room for that model's answer.
     if result.model_error or not result.provisional:

@@ -95,7 +95,7 @@ class _Card:
             return
         if result.decision:
             yield section(plain(say("next", action=one_line(result.decision.suggested_action, 200))))
-        if record.questions and not record.text:
+        if record.questions and not record.text and not record.awaits_files:
             yield section(plain(say("words please")))
         elif record.questions:
             asked = [f"•  {one_line(question(topic, record.language), 200)}" for topic in record.questions]
@@ -161,7 +161,9 @@ class _Card:
             yield "🤔 " + say("unsure", fields=say.listed(unsure))
         if result.shortened or any(part.shortened for part in record.parts):
             yield "✂️ " + say("shortened")
-        if record.text and any(part.unread_files for part in record.parts):
+        if record.awaits_files:
+            yield "📎 " + say("files late")
+        elif record.text and any(part.unread_files for part in record.parts):
             yield "📎 " + say("unread files")
 
     def _footer(self) -> Json:

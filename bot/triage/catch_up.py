@@ -8,7 +8,8 @@ import structlog
 from bot.slack.api import IDLE, Json, SlackRefusal
 from bot.triage import intake
 from bot.triage.desk import Desk
-from bot.triage.reactions import RESOLVED
+from bot.triage.parts import is_from_bot
+from bot.triage.reactions import JOINED, RESOLVED
 
 log = structlog.get_logger()
 
@@ -116,7 +117,7 @@ class CatchUp:
         ours = {each["name"] for each in message.get("reactions", []) if me in each.get("users", [])}
         is_answered = bool(ours) or me in message.get("reply_users", [])
         is_old = float(message["ts"]) < time.time() - self._desk.services.settings.retention_days * 86400
-        return RESOLVED in ours or (is_answered and is_old)
+        return RESOLVED in ours or (JOINED in ours and is_from_bot(message)) or (is_answered and is_old)
 
 
 def _newest(messages: list[Json], floor: str) -> str:

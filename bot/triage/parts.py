@@ -53,8 +53,14 @@ def mentions(message: Json, bot_user: str) -> bool:
 
 
 async def with_files_read(slack: SlackApi, part: Part, patience: float) -> Part:
-    """Each file is cut by itself, so that a long one cannot push the others out."""
-    read = await asyncio.gather(*(_read(slack, file, patience) for file in part.files))
+    """Each file is cut by itself, so that a long one cannot push the others out.
+
+    If Slack does not hand them over in time, the part stays as it is.
+    """
+    try:
+        read = await asyncio.wait_for(asyncio.gather(*(_read(slack, file) for file in part.files)), patience)
+    except TimeoutError:
+        return part
     texts = [text for text in read if text]
     joined = clean("\n".join(text.text for text in texts))
     found = {
@@ -73,10 +79,10 @@ async def _fetch(slack: SlackApi, file: Json) -> bytes:
         await asyncio.sleep(1)
 
 
-async def _read(slack: SlackApi, file: Json, patience: float) -> Cleaned | None:
+async def _read(slack: SlackApi, file: Json) -> Cleaned | None:
     try:
-        content = await asyncio.wait_for(_fetch(slack, file), patience)
-    except (SlackRefusal, TimeoutError):
+        content = await _fetch(slack, file)
+    except SlackRefusal:
         return None
     return await asyncio.to_thread(lambda: clean(html_to_unicode("charset=utf-8", content)[1]))
 

@@ -10,18 +10,19 @@ from bot.triage.desk import Desk
 from schemas.record import Record
 
 RESOLVED = "white_check_mark"
+_ALARM = "rotating_light"
 _SEEN = "eyes"
-_JOINED = "heavy_plus_sign"  # On a message that was added to an earlier report.
+JOINED = "heavy_plus_sign"  # On a message that was added to an earlier report.
 _LONGEST_BACKLOG = 100
 
 
 def outcome_reaction(record: Record) -> str:
     if record.quiet and not record.page:  # For good: an app's repeats may be thousands.
-        return _JOINED
+        return JOINED
     if record.status == "resolved":
         return RESOLVED
     if record.urgent or record.calls:
-        return "rotating_light"
+        return _ALARM
     if record.questions:
         return "question"
     return "label" if record.labels.priority else "warning"
@@ -39,7 +40,7 @@ async def show_seen(desk: Desk, record: Record) -> None:
     async with desk.services.locks.hold(f"reaction:{record.id}"):
         with suppress(SlackUnsure):
             if len(posts := [part for part in record.parts if not part.in_thread]) > 1:
-                await _react(desk, "reactions.add", record, _JOINED, posts[-1].ts)
+                await _react(desk, "reactions.add", record, JOINED, posts[-1].ts)
             if record.revision == 1 and not record.result:
                 await _react(desk, "reactions.add", record, _SEEN)
 
@@ -59,11 +60,8 @@ async def bring_level(desk: Desk, report_id: int, *, may_wait: bool = True) -> N
         if not record or record.reactions == [wanted := outcome_reaction(record)]:
             return
         backlog = max(map(desk.services.slack.backlog, ("reactions.add", "reactions.remove")))
-        if backlog >= _LONGEST_BACKLOG and not may_wait:
-            priority = 1 if record.calls else 10
-            await desk.services.jobs.enqueue(
-                "triage.react", report_id, key=uuid.uuid4().hex, priority=priority
-            )
+        if backlog >= _LONGEST_BACKLOG and not may_wait and wanted != _ALARM:
+            await desk.services.jobs.enqueue("triage.react", report_id, key=uuid.uuid4().hex)
             return
         stale = [name for name in record.reactions if name != wanted]
         await asyncio.gather(

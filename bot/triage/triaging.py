@@ -80,7 +80,8 @@ async def _triage(desk: Desk, record: Record) -> None:
     has_files = any(part.files for part in record.parts)
     text_has_grown = record.revision > 1 or has_files
     # The screen has let everything through already, except what came with a file that was yet to be read.
-    screened = record.requested or record.revision > 1 or not has_files or not cleaned.text
+    has_more_to_screen = record.revision == 1 and has_files and not record.awaits_files
+    screened = record.requested or not has_more_to_screen or not cleaned.text
     run = functools.partial(
         desk.pipeline.triage,
         str(record.id),
@@ -115,7 +116,7 @@ async def _triage(desk: Desk, record: Record) -> None:
 
 
 async def _with_files(desk: Desk, record: Record) -> Record:
-    unread = [part for part in record.parts if part.files and part.file_text is None]
+    unread = [part for part in record.parts if part.awaits_files]
     if not unread:
         return record
     patience = _URGENT_FILE_SECONDS if record.found_urgent else _FILE_SECONDS

@@ -91,6 +91,7 @@ _WORDS: dict[str, tuple[str, str]] = {
         "我已遮盖其中的密钥（{kinds}）。其他人仍能在 Slack 中看到，请尽快更换。",
     ),
     "shortened": ("This was long, so I read only its head and tail.", "内容很长，只读取了开头和结尾。"),
+    "files late": ("Slack has not handed over an attached file yet.", "Slack 还没有提供附件的内容。"),
     "unread files": ("I could not read every attachment.", "有附件未能读取。"),
     "unsure": ("Unsure of the {fields}: a person should take a look.", "不确定{fields}，请人工确认。"),
     "model slow": ("Provisional, until the chat model answers.", "临时结果，等待对话模型的回答。"),

@@ -7,7 +7,7 @@ import aiohttp
 import pytest
 
 from bot import jobs
-from bot.triage import reactions
+from bot.triage import reactions, triaging
 from tests.support.team import CLEAR, OUTAGE, answers
 
 
@@ -93,11 +93,21 @@ async def test_reactions_that_slack_is_slow_to_take_hold_up_no_card(team, slack,
     await slack.until(lambda: all(report.reactions == ["label"] for report in reports))
 
 
-@pytest.mark.parametrize(("text", "failures", "is_read"), [(CLEAR, 1, True), (OUTAGE, 1000, False)])
-async def test_a_failing_download_holds_up_no_card(team, slack, model, running, text, failures, is_read):
-    slack.fail("download", status=503, times=failures)
-    _, card = await team.report(text, files={"app.log": b"pool exhausted"})
-    assert ("pool exhausted" in str(model.requests), "📎" not in card.content) == (is_read, is_read)
+async def test_a_download_that_fails_once_is_tried_again_before_the_card(team, slack, model, running):
+    slack.fail("download", status=503)
+    _, card = await team.report(files={"app.log": b"pool exhausted"})
+    assert "pool exhausted" in str(model.requests)
+    assert "📎" not in card.content
+
+
+@pytest.mark.parametrize("text", [OUTAGE, "fyi", ""])
+async def test_a_late_file_holds_up_no_card_and_is_read_later(team, slack, model, running, monkeypatch, text):
+    monkeypatch.setattr(triaging, "_FILE_SECONDS", 0.2)
+    trouble = slack.fail("download", status=503, times=1000)
+    log = b"ERROR the connection pool of the billing service is exhausted"
+    _, card = await team.report(text, files={"app.log": log}, saying="not handed over")
+    trouble.clear()
+    await slack.until(lambda: "📎" not in card.content and log.decode() in str(model.requests))
 
 
 async def test_a_form_that_slack_will_not_post_is_given_back(team, slack, running):
