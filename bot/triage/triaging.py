@@ -119,7 +119,7 @@ async def _with_files(desk: Desk, record: Record) -> Record:
     unread = [part for part in record.parts if part.awaits_files]
     if not unread:
         return record
-    patience = _URGENT_FILE_SECONDS if record.found_urgent else _FILE_SECONDS
+    patience = _URGENT_FILE_SECONDS if record.found_urgent and not record.result else _FILE_SECONDS
     read = await asyncio.gather(*(with_files_read(desk.services.slack, part, patience) for part in unread))
 
     def fill(_moment: Moment | None, report: Record) -> None:
