@@ -19,6 +19,7 @@ pytestmark = pytest.mark.slow
 
 # With fewer retries, two seconds of a full disk are as bad as a minute.
 _IMPATIENT = "import bot.jobs; bot.jobs._QUICK_RETRIES = (0.2,); from bot.cli.main import app; app(['run'])"
+_UNFINISHED = "SELECT 1 FROM workflow_status WHERE status != 'SUCCESS'"
 LOG_ON_THE_DISK = (sys.executable, "-c", _IMPATIENT)
 LOG_ELSEWHERE = ("bash", "-c", f"exec {shlex.join(LOG_ON_THE_DISK)} 2> >(cat)")
 
@@ -82,6 +83,8 @@ async def test_a_job_whose_end_could_not_be_stored_does_not_block_its_conversati
     bot = await world.bot.spawn()
     desk = await world.mailbox()
     with closing(sqlite3.connect(bot.data_dir / JOBS_FILE, timeout=30)) as jobs:
+        # Or the turn that follows the sign-in would be the one that cannot end, and nothing could be asked.
+        await until(lambda: not jobs.execute(_UNFINISHED).fetchall())
         jobs.execute(
             "CREATE TRIGGER full BEFORE UPDATE ON workflow_status WHEN NEW.status IN ('SUCCESS', 'ERROR') "
             "BEGIN SELECT RAISE(ABORT, 'database or disk is full'); END"
