@@ -2,6 +2,7 @@
 
 import asyncio
 import copy
+import logging
 from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from typing import Any
@@ -14,6 +15,7 @@ from slack_bolt.adapter.socket_mode.aiohttp import AsyncSocketModeHandler
 from slack_bolt.async_app import AsyncApp, AsyncBoltRequest
 from slack_bolt.authorization import AuthorizeResult
 from slack_bolt.error import BoltUnhandledRequestError
+from slack_bolt.logger.messages import warning_client_prioritized_and_token_skipped
 from slack_bolt.response import BoltResponse
 from slack_sdk.errors import SlackApiError
 
@@ -26,6 +28,10 @@ from bot.slack.manifest import EVENTS_PATH
 from schemas.settings import Settings
 
 log = structlog.get_logger()
+# Bolt would say this at every start where SLACK_BOT_TOKEN is in the environment.
+logging.getLogger("slack_bolt.AsyncApp").addFilter(
+    lambda record: record.msg != warning_client_prioritized_and_token_skipped()
+)
 
 
 class _PacedApp(AsyncApp):

@@ -66,6 +66,7 @@ async def test_sigterm_finishes_the_work_in_hand(team, slack, model, bot):
     await bot.stop()
     assert (bot.process.returncode, len(answers(report)), report.reactions) == (0, 1, ["label"])
     assert stat.S_IMODE(bot.data_dir.stat().st_mode) == 0o700
+    assert "slack_bolt" not in bot.log_file.read_text()
 
 
 async def test_health_follows_the_slack_connection(slack, running):
