@@ -1,28 +1,26 @@
-"""How much of the model each person has had lately."""
+"""How much of the model each person has had in the past hour, counted by the minute."""
 
 import time
-from collections import deque
+from collections import Counter, deque
 
-_HOUR = 3600
+_MINUTES = 60
 
 
 class Allowance:
     def __init__(self, calls_per_hour: int) -> None:
         self._calls_per_hour = calls_per_hour
-        self._calls: deque[tuple[float, str]] = deque()
-        self._used: dict[str, int] = {}
+        self._by_minute: deque[tuple[float, Counter[str]]] = deque()
+        self._used: Counter[str] = Counter()
 
     def take(self, person: str) -> int | None:
         """Counts a call, and returns how many the person made in the past hour. None once all are spent."""
-        now = time.monotonic()
-        while self._calls and self._calls[0][0] < now - _HOUR:
-            earlier = self._calls.popleft()[1]
-            self._used[earlier] -= 1
-            if not self._used[earlier]:
-                del self._used[earlier]
-        used = self._used.get(person, 0)
-        if used >= self._calls_per_hour:
+        minute = time.monotonic() // 60
+        while self._by_minute and self._by_minute[0][0] <= minute - _MINUTES:
+            self._used -= self._by_minute.popleft()[1]
+        if (used := self._used[person]) >= self._calls_per_hour:
             return None
-        self._calls.append((now, person))
-        self._used[person] = used + 1
+        if not self._by_minute or self._by_minute[-1][0] != minute:
+            self._by_minute.append((minute, Counter()))
+        self._by_minute[-1][1][person] += 1
+        self._used[person] += 1
         return used
