@@ -28,7 +28,8 @@ REPORTS_A_SECOND = 10
 MAILBOXES = 4
 PERIODS = 6
 SECONDS_BETWEEN_SAMPLES = 5
-MEMORY, ROWS, SIZE = "resident memory, MB", "stored rows", "stored data, kB"
+MEMORY, ROWS, SIZE = "own memory, kB", "stored rows", "stored data, kB"
+RESIDENT = "with mapped files, kB"  # Not judged: the system drops and reloads those pages as it likes.
 # Postgres's files follow its vacuum, which is the least steady of the three.
 NOISE = {MEMORY: 0.01, ROWS: 0.15, SIZE: 0.25}
 
@@ -71,7 +72,10 @@ def stored(bot):
 def sample(bot):
     status = Path(f"/proc/{bot.process.pid}/status").read_text()
     rows, size = stored(bot)
-    return {MEMORY: int(status.partition("VmRSS:")[2].split()[0]) // 1024, ROWS: rows, SIZE: size // 1000}
+    own, swapped, resident = (
+        int(status.partition(f"{x}:")[2].split()[0]) for x in ("RssAnon", "VmSwap", "VmRSS")
+    )
+    return {MEMORY: own + swapped, RESIDENT: resident, ROWS: rows, SIZE: size // 1000}
 
 
 async def peaks(world, work, until):
@@ -81,7 +85,7 @@ async def peaks(world, work, until):
             until = 0
         samples.append(await asyncio.to_thread(sample, world.bot))
     done = {"reports so far": len(world.reports), "mails so far": len(world.mail.received)}
-    return done | {name: max(each[name] for each in samples) for name in NOISE}
+    return done | {name: max(each[name] for each in samples) for name in samples[0]}
 
 
 def still_growing(periods):
@@ -117,7 +121,7 @@ async def main(minutes):
     faults += [f"{kind}: {len(cases)}" for kind, cases in broken.items()]
     if faults:
         sys.exit("; ".join(faults))
-    unseen = NOISE[MEMORY] * periods[-1][MEMORY] * 2**20 / (len(world.reports) / 3)
+    unseen = NOISE[MEMORY] * periods[-1][MEMORY] * 1024 / (len(world.reports) / 3)
     print("All three are level. Nothing was lost, repeated or left spinning.")
     print(f"A leak of under {unseen:.0f} bytes a report would pass.")
 
