@@ -32,6 +32,15 @@ class Team:
         await person.command(self.bugs, command)
         return await self.slack.until(lambda: person.ephemerals[before])
 
+    async def let_everything_expire(self, bot):
+        bot.env["GATEPOST_RETENTION_DAYS"] = "0.000001"
+        await bot.restart()
+
+        async def erased():
+            return "Nothing is open" in (await self.ask(self.ada, "/triage list")).content
+
+        await self.slack.until(erased)
+
 
 def answers(report):
     return [reply for reply in report.replies if reply.from_bot]

@@ -35,13 +35,7 @@ async def test_catching_up_does_not_bring_back_an_erased_report(team, slack, run
     with slack.offline():
         missed = await team.ben.post(team.bugs, OTHER)
     report, card = await team.report()
-    running.env["GATEPOST_RETENTION_DAYS"] = "0.000001"
-    await running.restart()
-
-    async def erased():
-        return "Nothing is open" in (await team.ask(team.ada, "/triage list")).content
-
-    await slack.until(erased)
+    await team.let_everything_expire(running)
     history_is_down.clear()
     await slack.disconnect()
     await team.card(missed)

@@ -152,15 +152,9 @@ async def test_timers_fire_once_across_restarts(team, slack, model, bot):
     assert "Invoice export" in (await team.ask(team.cy, "/triage list overdue")).content
 
 
-async def test_old_reports_are_erased_and_their_cards_stay(team, slack, running):
+async def test_old_reports_are_erased_and_their_cards_stay(team, running):
     _, card = await team.report()
-    running.env["GATEPOST_RETENTION_DAYS"] = "0.000001"
-    await running.restart()
-
-    async def erased():
-        return "Nothing is open" in (await team.ask(team.ada, "/triage list")).content
-
-    await slack.until(erased)
+    await team.let_everything_expire(running)
     await team.ada.click(card, "Take")
     await team.whispered(team.ada, "deleted")
     assert not card.deleted
