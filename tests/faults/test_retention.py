@@ -31,7 +31,8 @@ async def test_past_their_retention_reports_and_mail_leave_no_rows(world, databa
         counts = {t.name: connection.scalar(sa.select(sa.func.count()).select_from(t)) for t in all_tables()}
         return {name for name, count in counts.items() if count} - ONE_FOR_EACH_PERSON
 
-    assert await database.run(with_rows, write=False) >= {"reports", "fingerprints", "lessons", "mail_drafts"}
+    filled = {"reports", "fingerprints", "lessons", "posts", "mail_drafts"}
+    assert await database.run(with_rows, write=False) >= filled
     world.bot.env |= {"GATEPOST_RETENTION_DAYS": days, "GATEPOST_CONVERSATION_DAYS": days}
     await world.bot.spawn((sys.executable, "-m", "tests.faults.hurried", str(KEPT_SECONDS)))
     async with asyncio.timeout(PATIENCE):
