@@ -73,10 +73,8 @@ class BriefManner:
         return Question(self._instructions[case.language].judge, case.excerpt.brief(_BRIEF), names, more)
 
     def decide(self, case: Case, report: Report) -> Question:
-        content, names = (
-            case.excerpt.brief(_BRIEF // 2) + _found(report),
-            _named(DECISION, brief_prompts.NAMES),
-        )
+        content = case.excerpt.brief(_BRIEF // 2) + _found(report)
+        names = _named(DECISION, brief_prompts.NAMES)
         return Question(self._instructions[case.language].decide, content, names)
 
     def quoted(self, case: Case, _form: Extraction) -> Quoted:
